@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+DATA ?= ../shared/data
+
+.PHONY: install demo test lint lock peers benchmark
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@
+
+demo: install
+	rm -rf out/demo out/crawl.warc.gz
+	$(BIN)/python examples/make_crawl.py out/crawl.warc.gz
+	$(BIN)/sakin run out/crawl.warc.gz -o out --snapshot demo --set url.block_lists=examples/block-list
+	$(BIN)/python examples/show_result.py out/demo
+
+test: install
+	$(BIN)/python -m pytest
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+		pyproject.toml -o requirements.lock
+
+peers: .peers/datatrove .peers/dolma
+
+.peers/%: benchmarks/peers/%.txt
+	$(PYTHON) -m venv $@
+	$@/bin/python -m pip install --quiet -r $< || { rm -rf $@; false; }
+	touch $@
+
+benchmark: install peers
+	$(BIN)/python -m benchmarks.run $(DATA)

@@ -1,0 +1,1 @@
+"""Documents, verdicts, stages, recipes and the ledger. No I/O."""

@@ -1,0 +1,31 @@
+"""The errors that sakin raises on purpose."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SakinError(Exception):
+    """A failure whose message is meant for the user: what was wrong, where, and what to do."""
+
+
+class RecipeError(SakinError):
+    """A recipe or setting that cannot be used."""
+
+
+class InputError(SakinError):
+    """Input that cannot be found, read or turned into documents."""
+
+
+class SnapshotError(SakinError):
+    """A snapshot that this run may not write to."""
+
+
+class Unavailable(SakinError):
+    """An outside service is down. The work is tried again and never becomes a drop."""
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """The end of an error message about a name: the nearest right one, or all of them."""
+    names = sorted(known)
+    nearest = get_close_matches(wrong, names, n=1, cutoff=0.5)
+    return f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(names)}"

@@ -1,0 +1,27 @@
+"""The names of the files in a snapshot's folder."""
+
+from typing import Literal
+
+FORMAT_VERSION = 1
+
+KEPT = "kept"
+DROPPED = "dropped"
+MANIFEST = "manifest.json"
+REPORT = "report.html"
+SUCCESS = "_SUCCESS"
+
+# Data tools pass over names that begin with an underscore or a dot.
+STATE = "_state"
+PLAN = f"{STATE}/plan.json"
+SOURCES = f"{STATE}/sources"
+RECEIPTS = f"{STATE}/receipts"
+BANDS = f"{STATE}/bands"
+LEASES = f"{STATE}/leases"
+WORK = ".work"
+
+ShardFormat = Literal["parquet", "jsonl"]
+
+
+def part_name(source: int, part: int) -> str:
+    """Names sort in the order of positions."""
+    return f"{source:08}-{part:05}"

@@ -1,0 +1,26 @@
+"""Limits on signals, as data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from sakin.core.verdict import Drop
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Drops a document whose signal is out of bounds. A bound of None is off."""
+
+    reason: str
+    signal: str
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+def first_broken(rules: Iterable[Rule], signals: Mapping[str, float]) -> Drop | None:
+    for rule in rules:
+        value = signals[rule.signal]
+        if rule.at_least is not None and value < rule.at_least:
+            return Drop(rule.reason, value, rule.at_least, signals=signals)
+        if rule.at_most is not None and value > rule.at_most:
+            return Drop(rule.reason, value, rule.at_most, signals=signals)
+    return None
