@@ -1,0 +1,1 @@
+"""Compiled kernels and text tools that stages share."""
