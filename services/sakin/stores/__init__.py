@@ -1,0 +1,1 @@
+"""Object storage, remote files, cached assets and the band index."""

@@ -1,0 +1,50 @@
+"""Models and lists: found on disk, or downloaded once into the cache."""
+
+import hashlib
+import os
+import shutil
+from pathlib import Path
+
+import platformdirs
+
+from sakin.core.errors import RecipeError
+from sakin.stores.files import PATIENCE_AT_START, describe_failure, is_remote, open_file, without_credentials
+from sakin.stores.objects import replacing
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("SAKIN_CACHE") or platformdirs.user_cache_dir("sakin"))
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fetch_asset(address: str, setting: str) -> Path:
+    """The local path of a path, `https://`, `s3://` or `hf://OWNER/REPOSITORY/FILE` address."""
+    if address.startswith("hf://"):
+        owner, repository, file = [*address.removeprefix("hf://").split("/", 2), "", ""][:3]
+        address = f"https://huggingface.co/{owner}/{repository}/resolve/main/{file}"
+    if not is_remote(address):
+        path = Path(address).expanduser()
+        if not path.exists():
+            raise RecipeError(f"{setting}: {address} does not exist")
+        return path
+    shown = without_credentials(address)
+    digest = hashlib.sha256(address.encode()).hexdigest()[:16]
+    path = cache_folder() / "downloads" / digest / (shown.rstrip("/").rpartition("/")[2])
+    if not path.exists():
+        try:
+            with (
+                open_file(address, PATIENCE_AT_START) as remote,
+                replacing(path) as temporary,
+                temporary.open("wb") as local,
+            ):
+                shutil.copyfileobj(remote, local)
+        except OSError as error:
+            raise RecipeError(
+                f"{setting}: cannot download {shown}: {describe_failure(error)}. Run `sakin fetch` where "
+                f"there is a network and copy {cache_folder()} here, or use --set {setting}=PATH"
+            ) from None
+    return path
