@@ -1,0 +1,12 @@
+# FineWeb as published: trafilatura, Meta's lid.176, and the Gopher, C4 and FineWeb rules.
+extends: web
+extract:
+  extractor: trafilatura
+  favor_precision: true
+  comments: false
+  mark_code: false
+language:
+  model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin
+  sample_size: 10000
+quality:
+  spare_code_blocks: false

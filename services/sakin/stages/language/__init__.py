@@ -1,0 +1,1 @@
+"""Language identification with any fastText model."""

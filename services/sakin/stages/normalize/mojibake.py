@@ -1,0 +1,32 @@
+"""Repairs UTF-8 that was read as Latin-1 or Windows-1252."""
+
+import re
+
+import numpy as np
+
+from sakin.text.characters import Chars
+from sakin.text.compiler import compiled
+
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
+_CONTINUATIONS = _CONTINUATION_BYTES.decode("latin-1") + _CONTINUATION_BYTES.decode("cp1252", "ignore")
+_SUSPECT = re.compile(f"[\xc2-\xf4][{_CONTINUATIONS}]|[\x80-\x9f]")
+_IS_CONTINUATION = np.zeros(ord(max(_CONTINUATIONS)) + 1, np.bool_)
+_IS_CONTINUATION[[ord(char) for char in _CONTINUATIONS]] = True
+
+
+@compiled
+def may_hold_mojibake(chars: Chars) -> bool:
+    """What `_SUSPECT` finds, many times faster."""
+    after_lead_byte = False
+    for char in chars:
+        if 0x80 <= char < len(_IS_CONTINUATION) and (char < 0xA0 or (after_lead_byte and _IS_CONTINUATION[char])):
+            return True
+        after_lead_byte = 0xC2 <= char <= 0xF4
+    return False
+
+
+def repair_mojibake(text: str) -> str:
+    """ftfy has the last word on each suspect line, and changes it only where the repair is clearly better."""
+    from ftfy import fix_encoding  # slow to import, and few texts need it
+
+    return "\n".join(fix_encoding(line) if _SUSPECT.search(line) else line for line in text.split("\n"))

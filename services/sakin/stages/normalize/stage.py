@@ -1,0 +1,57 @@
+"""The normalize stage."""
+
+import re
+import unicodedata
+from typing import Literal
+
+from sakin.core.document import Document
+from sakin.core.stage import Stage, StageSettings
+from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.stages.normalize.markup import remove_markup
+from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
+from sakin.text.characters import INVISIBLE, classify, kinds_within
+
+_LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_REMOVED = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff"
+_SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+# In Thai, Lao, Burmese and Khmer a zero-width space is the word boundary.
+_INVISIBLE = re.compile(f"[{_REMOVED}\u200b](?<![{_SOUTHEAST_ASIAN}]\u200b)")
+
+
+class NormalizeSettings(StageSettings):
+    form: Literal["NFC", "NFKC"] | None = "NFC"
+    repair_mojibake: bool = True
+    decode_entities: bool = True
+    remove_tags: bool = True
+
+
+def _remove_invisible(text: str) -> str:
+    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+
+
+class NormalizeStage(Stage[NormalizeSettings]):
+    Settings = NormalizeSettings
+    libraries = ("ftfy",)
+
+    def __init__(self, settings: NormalizeSettings) -> None:
+        super().__init__(settings)
+        self.normalize("Loads the kernels.")
+
+    def judge(self, document: Document) -> Verdict:
+        segments = [self.normalize(segment) for segment in document.segments]
+        if not any(map(str.strip, segments)):
+            return Drop("no_text", 0, 1)
+        return Keep(segments if segments != document.segments else None)
+
+    def normalize(self, text: str) -> str:
+        settings, given = self.settings, text
+        chars, kinds = classify(text)
+        # First, because mojibake is partly made of control characters and soft hyphens.
+        if settings.repair_mojibake and not text.isascii() and may_hold_mojibake(chars):
+            text = repair_mojibake(text)
+        if text is not given or kinds_within(kinds, 0, len(kinds)) & INVISIBLE:
+            text = _remove_invisible(text)
+        plain = remove_markup(text, tags=settings.remove_tags, entities=settings.decode_entities)
+        if plain is not text:
+            text = _remove_invisible(plain)  # an entity may have stood for one
+        return unicodedata.normalize(settings.form, text) if settings.form else text

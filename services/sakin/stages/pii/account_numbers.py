@@ -1,0 +1,76 @@
+"""Cards, IBANs, US social security numbers and Japan's My Number, each by checksum and context."""
+
+import re
+from collections.abc import Iterator
+
+from stdnum import iban, luhn
+from stdnum.jp import in_ as my_number
+from stdnum.us import ssn
+
+from sakin.stages.pii.window import Span, Window, lead_in
+
+# Not a piece of a longer code, a decimal or a UUID.
+NUMBER_START = r"(?<![a-zA-Z\d])(?<!\d[.,])(?<!\d-)"
+NUMBER_END = r"(?![a-zA-Z\d]|[.,-]\d)"
+OTHER_NUMBER = lead_in(
+    "isbn|issn|ean|upc|gtin|sku|doi|imei|id|uuid|order|invoice|tracking|serial|part|item|model|patent|ts|timestamp",
+    "注文番号|伝票番号|追跡番号|型番|品番",
+    gap=9,
+)
+
+
+def _number(pattern: str) -> re.Pattern[str]:
+    return re.compile(f"{NUMBER_START}(?:{pattern}){NUMBER_END}", re.ASCII)
+
+
+_CARD = _number(r"\d{12,19}|\d{4}([ -])\d{6}\1\d{4,5}|\d{4}([ -])\d{4}\2\d{4}\2\d{1,4}")
+_LAST_GROUP = re.compile(r"[ -]\d{3}(?!\d)")
+_ISSUED = re.compile(
+    r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12}"  # the large networks
+)
+_CARD_WORDS = lead_in("cards?|cc|ccn|credit|debit|visa|mastercard|amex|maestro|pan", "カード|クレジット", gap=40)
+_SSN = _number(r"\d{3}([ -]?)\d{2}\1\d{4}")
+_SSN_WORDS = lead_in("ssns?|social security", "社会保障番号")
+_MY_NUMBER = _number(r"\d{4}([ -]?)\d{4}\1\d{4}")
+_MY_NUMBER_WORDS = lead_in("my ?number|individual number", "マイナンバー|個人番号")
+_KANA = re.compile("[ぁ-ヶ]")
+_IBAN = re.compile(r"[a-zA-Z]{2}\d{2}(?:[ -]?[a-zA-Z\d]){11,30}", re.ASCII)
+_IBAN_GROUP_END = re.compile(r"(?<=[^ -])(?:[ -]|\Z)")
+
+
+def cards(window: Window) -> Iterator[Span]:
+    for match in window.matches(_CARD):
+        start, end = match.span()
+        longer = _LAST_GROUP.match(window.text, end) if match[2] else None
+        named = window.follows(_CARD_WORDS, start)
+        in_address = window.text[start - 1 : start] in ("/", "=", "_", "#", "-")
+        for stop in [end, longer.end()] if longer else [end]:
+            digits = re.sub(r"\D", "", window.text[start:stop])
+            plausible = _ISSUED.fullmatch(digits) and not in_address and not window.follows(OTHER_NUMBER, start)
+            if (named or plausible) and luhn.is_valid(digits):
+                yield window.span("card", start, stop)
+                break
+
+
+def social_security_numbers(window: Window) -> Iterator[Span]:
+    for match in window.matches(_SSN):
+        if window.follows(_SSN_WORDS, match.start()) or (
+            match[1] == "-" and ssn.is_valid(match[0]) and not window.follows(OTHER_NUMBER, match.start())
+        ):
+            yield window.span("ssn", *match.span())
+
+
+def my_numbers(window: Window) -> Iterator[Span]:
+    for match in window.matches(_MY_NUMBER):
+        # One number in ten passes the check, so it also takes the name, or the card's grouping in Japanese text.
+        grouped = match[1] and _KANA.search(window.text) and not window.follows(OTHER_NUMBER, match.start())
+        if (grouped or window.follows(_MY_NUMBER_WORDS, match.start())) and my_number.is_valid(match[0]):
+            yield window.span("my_number", *match.span())
+
+
+def ibans(window: Window) -> Iterator[Span]:
+    if match := _IBAN.match(window.text, window.start):
+        for group in _IBAN_GROUP_END.finditer(match[0], 15):
+            if iban.is_valid(match[0][: group.start()], check_country=False):
+                yield window.span("iban", match.start(), match.start() + group.start())
+                return

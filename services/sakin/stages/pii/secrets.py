@@ -1,0 +1,59 @@
+"""Keys and tokens: by their issuer's prefix, or by the name they are assigned to."""
+
+import base64
+import re
+from collections.abc import Iterator
+
+from sakin.stages.pii.window import Span, Window
+
+_ISSUERS = (
+    r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16}",  # AWS
+    r"AIza[\w-]{35}|ya29\.[\w-]{30,}+|GOCSPX-[\w-]{28}",  # Google
+    r"gh[pousr]_[A-Za-z0-9]{30,}+|github_pat_\w{40,}+|glpat-[\w-]{20,}+",  # GitHub, GitLab
+    r"xox[abeprs]-\d[\w-]{15,}+|xapp-\d-[\w-]{20,}+",  # Slack
+    r"(?<=hooks\.slack\.com/services/)T\w++/B\w++/\w{20,}+",
+    r"[sr]k_(?:live|test)_[A-Za-z0-9]{16,}+|whsec_[A-Za-z0-9]{24,}+",  # Stripe
+    r"sk-(?:proj|ant|svcacct|admin|or)-[\w-]{30,}+|sk-[A-Za-z0-9]{32,}+",  # OpenAI, Anthropic
+    r"(?:hf|npm)_[A-Za-z0-9]{30,}+|pypi-AgE[\w-]{50,}+|do[opr]_v1_[a-f0-9]{64}|shp(?:at|ca|ss)_[a-f0-9]{32}",
+    r"SG\.[\w-]{22}\.[\w-]{43}",  # SendGrid
+    r"(?P<jwt_header>eyJ[\w-]{8,}+)\.[\w-]{2,}+\.[\w-]*+",
+)
+_ISSUED = re.compile(rf"(?<![\w-])(?:{'|'.join(_ISSUERS)})(?![A-Za-z0-9])", re.ASCII)
+_ASSIGNED_TO = re.compile(
+    r"(?:(?:(?:api|access|secret|private|account|auth)[ _-]?key|secret|token|passw(?:or)?d)"
+    r"""["']?\s{0,3}(?::|=>?|:=| is)\s{0,3}["'`]?|bearer\s|authorization: basic\s)\Z""",
+    re.IGNORECASE,
+)
+_VALUE = re.compile(r"[\w+/-]++(?:\.[\w+/-]++)*+=*+", re.ASCII)
+_PRIVATE_KEY = re.compile(
+    r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    # Headers and lines of base64, so that a key whose end is cut off goes too.
+    r"(?:(?:\s|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+))++"
+    r"(?:(?:[\sA-Za-z0-9+/=.]|\\[nr]){0,200}?-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?"
+)
+_FEWEST_SWITCHES = 4
+
+
+def _is_jwt_header(encoded: str) -> bool:
+    return len(encoded) % 4 != 1 and b'"alg"' in base64.urlsafe_b64decode(encoded + "==")
+
+
+def _looks_random(value: str) -> bool:
+    """Unlike a name or a placeholder, a key keeps switching between digits, capitals and small letters."""
+    switches = len(re.findall(r"\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z][^a-z]|[a-z][A-Z][a-z][A-Z]", value))
+    return switches >= _FEWEST_SWITCHES
+
+
+def tokens(window: Window) -> Iterator[Span]:
+    for match in window.matches(_ISSUED):
+        if not match["jwt_header"] or _is_jwt_header(match["jwt_header"]):
+            yield window.span("secret", *match.span())
+    if window.text[window.start - 1 : window.start] in " =:\"'`" and window.follows(_ASSIGNED_TO, window.start):
+        value = _VALUE.match(window.text, window.start)
+        if value and _looks_random(value[0]):
+            yield window.span("secret", *value.span())
+
+
+def private_keys(text: str) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))

@@ -1,0 +1,65 @@
+"""The pii stage: replaces personal data with markers such as [EMAIL]. It is also the recipe's masker."""
+
+from typing import Annotated, Literal, get_args
+from urllib.parse import unquote
+
+from pydantic import Field
+
+from sakin.core.document import Document
+from sakin.core.stage import ONE_OR_MANY, Stage, StageSettings
+from sakin.core.verdict import Keep, Verdict
+from sakin.stages.pii.finder import find_spans
+from sakin.stages.pii.window import Span
+
+Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secret"]
+
+# A redirect's target is encoded once more for each hop.
+_MOST_DECODINGS = 4
+
+
+class PiiSettings(StageSettings):
+    kinds: Annotated[list[Kind], ONE_OR_MANY, Field(min_length=1)] = Field(default=list(get_args(Kind)))
+
+
+def _replace(text: str, spans: list[Span]) -> str:
+    pieces, done = [], 0
+    for span in spans:
+        pieces += [text[done : span.start], f"[{span.kind.upper()}]"]
+        done = span.end
+    return "".join([*pieces, text[done:]]) if spans else text
+
+
+class PiiStage(Stage[PiiSettings]):
+    Settings = PiiSettings
+    libraries = ("phonenumbers", "python-stdnum", "publicsuffixlist")
+
+    def __init__(self, settings: PiiSettings) -> None:
+        super().__init__(settings)
+        self._kinds = frozenset(settings.kinds)
+        self.signals = tuple(f"pii_{kind}" for kind in get_args(Kind) if kind in self._kinds)
+        self.mask("Loads the kernel and the domains for someone@example.com")
+
+    def judge(self, document: Document) -> Verdict:
+        counts = dict.fromkeys(self.signals, 0.0)
+        segments = []
+        for segment in document.segments:
+            spans = find_spans(segment, self._kinds)
+            for span in spans:
+                counts[f"pii_{span.kind}"] += 1
+            segments.append(_replace(segment, spans))
+        return Keep(segments if any(counts.values()) else None, counts)
+
+    def mask(self, text: str) -> str:
+        return _replace(text, find_spans(text, self._kinds))
+
+    def mask_url(self, url: str) -> str:
+        """The URL as it was if it is clean, and else decoded and masked."""
+        decoded = url
+        for _ in range(_MOST_DECODINGS):
+            decoded = unquote(decoded)
+        masked = self.mask(decoded)
+        if "+" in masked:
+            # In a query, a plus may be a space or the start of a phone number.
+            spaced = masked.replace("=+", "=\0").replace("+", " ").replace("\0", "+")
+            masked = _replace(masked, find_spans(spaced, self._kinds))
+        return url if masked == decoded else masked

@@ -1,0 +1,1 @@
+"""Heuristic quality rules: Gopher's, C4's, FineWeb's and further ones."""

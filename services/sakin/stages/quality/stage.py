@@ -1,0 +1,61 @@
+"""The quality stage: measures a document, then applies the rules that are on."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from sakin.core.document import SEGMENT_SEPARATOR, Document
+from sakin.core.rule import first_broken
+from sakin.core.stage import Stage
+from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.stages.quality.conditions import Condition
+from sakin.stages.quality.line_edits import Mask, line_rules
+from sakin.stages.quality.settings import QualitySettings
+from sakin.stages.quality.signals import SIGNALS, measure
+from sakin.text.characters import Chars, classify, lower_case, to_text
+from sakin.text.code_blocks import split_code_blocks
+from sakin.text.hashing import hash_word
+
+
+class QualityStage(Stage[QualitySettings]):
+    Settings = QualitySettings
+    signals = SIGNALS
+
+    def __init__(self, settings: QualitySettings) -> None:
+        super().__init__(settings)
+        self._rules = settings.rules()
+        self._line_rules = line_rules(settings)
+        self._stop_list = np.array(sorted({hash_word(word) for word in settings.stop_word_list}), np.uint64)
+        self._conditions = [Condition(written) for written in settings.require]
+        self.judge(Document("Loads the kernels."))
+
+    def judge(self, document: Document) -> Verdict:
+        spare = self.settings.spare_code_blocks
+        segments = [split_code_blocks(segment) if spare else [segment] for segment in document.segments]
+        prose = [piece for pieces in segments for piece in pieces[::2]]
+        chars, kinds = classify(SEGMENT_SEPARATOR.join(prose))
+        values, kept = measure(
+            chars, lower_case(chars), kinds, self._line_rules, self._stop_list, self.settings.short_line_length
+        )
+        signals = dict(zip(SIGNALS, values.tolist(), strict=True))
+        if drop := first_broken(self._rules, signals):
+            return drop
+        for condition in self._conditions:
+            if drop := condition.failure(document):
+                drop.signals = signals
+                return drop
+        if not self.settings.edit_lines:
+            return Keep(signals=signals)
+        edited = _edited_pieces(prose, chars, kept)
+        for pieces in segments:
+            pieces[::2] = [next(edited) for _ in pieces[::2]]
+        texts = ["\n".join(filter(None, pieces)) for pieces in segments]
+        return Keep(texts, signals) if any(texts) else Drop("no_lines_left", 0, 1, signals=signals)
+
+
+def _edited_pieces(prose: list[str], chars: Chars, kept: Mask) -> Iterator[str]:
+    start = 0
+    for piece in prose:
+        end = start + len(piece)
+        yield to_text(chars[start:end][kept[start:end]]).strip()
+        start = end + len(SEGMENT_SEPARATOR)

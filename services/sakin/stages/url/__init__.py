@@ -1,0 +1,1 @@
+"""Block lists, allow lists and word rules for URLs."""
