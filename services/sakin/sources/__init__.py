@@ -1,0 +1,1 @@
+"""From input addresses to numbered batches of documents."""

@@ -1,0 +1,50 @@
+"""Listings such as `warc.paths.gz`, and the Common Crawl names that stand for them."""
+
+import os
+import re
+from pathlib import Path
+
+from sakin.core.errors import InputError
+from sakin.sources.decompress import pieces_of
+from sakin.sources.stream import Stream
+from sakin.stores.files import PATIENCE_AT_START, is_remote, open_file, without_credentials
+
+CRAWL_NAME = re.compile(r"CC-MAIN-\d{4}-\d\d")
+_CRAWL_FOLDER = "crawl-data/"
+
+
+def _common_crawl() -> str:
+    return os.environ.get("SAKIN_COMMON_CRAWL", "https://data.commoncrawl.org").rstrip("/")
+
+
+def crawl_listing(name: str) -> str | None:
+    return f"{_common_crawl()}/{_CRAWL_FOLDER}{name}/warc.paths.gz" if CRAWL_NAME.fullmatch(name) else None
+
+
+def is_listing(address: str) -> bool:
+    return without_credentials(address).endswith((".paths.gz", ".paths"))
+
+
+def listed_addresses(listing: str) -> list[str]:
+    with open_file(listing, PATIENCE_AT_START) as file:
+        stream = Stream(pieces_of(file))
+        entries = [os.fsdecode(line.strip()) for line in stream if line.strip() and not line.startswith(b"#")]
+    if stream.gap:
+        raise InputError(f"{without_credentials(listing)}: offset {stream.gap.offset}: {stream.gap.cause}")
+    remote = is_remote(listing)
+    location = listing if remote else str(Path(listing).resolve())
+    folder = location.partition("?")[0].rpartition("/")[0]
+    # Common Crawl's entries start from the root of its site or bucket, or of a mirror of it.
+    crawl_root = location.partition(f"/{_CRAWL_FOLDER}")[0] if f"/{_CRAWL_FOLDER}" in location else folder
+
+    def locate(entry: str) -> str:
+        if is_remote(entry):
+            return entry
+        address = f"{crawl_root if entry.startswith(_CRAWL_FOLDER) else folder}/{entry}"
+        if remote:  # and so it can never name a file of this machine
+            return address
+        if entry.startswith(_CRAWL_FOLDER) and not Path(address).exists():
+            return f"{_common_crawl()}/{entry}"
+        return str(Path(entry if entry.startswith("/") else address).resolve())
+
+    return [locate(entry) for entry in entries]

@@ -1,0 +1,60 @@
+"""Reads Parquet files a few rows at a time."""
+
+from collections.abc import Iterator
+from typing import BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from sakin.sources.records import ReadOptions, Record, UnreadableFile, damaged
+from sakin.sources.rows import Row, missing_field
+
+_ROWS_AT_ONCE = 128
+_BUFFER_BYTES = 1 << 20
+
+
+class ParquetRows:
+    def __init__(self, file: BinaryIO, options: ReadOptions) -> None:
+        self._file, self._options = file, options
+        self.progress = 0.0
+
+    def __iter__(self) -> Iterator[Record]:
+        try:
+            parquet = pq.ParquetFile(self._file, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+        except (pa.ArrowException, OSError) as error:
+            _unless_damage(error)
+            yield damaged(f"offset {self._file.tell()}", "the Parquet footer is cut off or corrupt")
+            return
+        text_field, columns = self._options.text_field, parquet.schema_arrow.names
+        if text_field not in columns and text_field.partition(".")[0] not in columns:
+            raise UnreadableFile(missing_field(text_field, columns))
+        first_row = 0
+        for number in range(parquet.num_row_groups):
+            group = parquet.metadata.row_group(number)
+            try:
+                yield from self._rows(parquet, number, first_row)
+            except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+                _unless_damage(error)
+                place = f"rows {first_row + 1}-{first_row + group.num_rows}, offset {group.column(0).data_page_offset}"
+                yield damaged(place, "a corrupt Parquet row group")
+            first_row += group.num_rows
+
+    def _rows(self, parquet: pq.ParquetFile, group: int, number: int) -> Iterator[Row]:
+        total = parquet.metadata.num_rows
+        for batch in parquet.iter_batches(_ROWS_AT_ONCE, [group], use_threads=False):
+            for index, field in enumerate(batch.schema):
+                if pa.types.is_timestamp(field.type) and field.type.unit == "ns":  # finer than Python's datetime
+                    coarse = batch[index].cast(pa.timestamp("us", field.type.tz), safe=False)
+                    batch = batch.set_column(index, field.name, coarse)
+            for fields in batch.to_pylist():
+                number += 1
+                self.progress = number / total
+                yield Row(
+                    number, fields, sum(len(value) for value in fields.values() if isinstance(value, str | bytes))
+                )
+
+
+def _unless_damage(error: Exception) -> None:
+    """Arrow reports corrupt data as a bare OSError; any other one is a failure to read, and worth another try."""
+    if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
+        raise error
