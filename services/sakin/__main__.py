@@ -1,0 +1,3 @@
+from sakin.cli.main import main
+
+main()

@@ -1,0 +1,102 @@
+"""A forked process that performs one task at a time."""
+
+import ctypes
+import gc
+import multiprocessing
+import os
+import signal
+import threading
+import time
+import traceback
+import warnings
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+from sakin.core.errors import SakinError
+from sakin.local.tasks import Bench, Task
+from sakin.local.watchdog import Watchdog
+
+_PARENT_CHECK_SECONDS = 0.05
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+class Death(NamedTuple):
+    cause: str
+    culprit: tuple[str, int] | None
+
+
+class Worker:
+    def __init__(self, bench: Bench) -> None:
+        context = multiprocessing.get_context("fork")
+        self.task: Task | None = None
+        self.source: int | None = None  # that it has open
+        self._watchdog = Watchdog()
+        self.connection, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(bench, theirs, self._watchdog, os.getpid()))
+        with warnings.catch_warnings():
+            # Arrow's allocator keeps an idle thread, which makes Python warn of every fork.
+            warnings.simplefilter("ignore", DeprecationWarning)
+            self._process.start()
+        theirs.close()
+
+    def assign(self, task: Task) -> None:
+        self.task = task
+        try:
+            self.connection.send(task)
+        except OSError:
+            self._process.kill()  # `result` will tell of it
+
+    def result(self) -> Any:
+        """What the task returned, or a Death. Raises what it raised."""
+        try:
+            result = self.connection.recv()
+        except (EOFError, OSError):
+            self._process.join()
+            return Death(self._cause_of_death(), self._watchdog.culprit())
+        if isinstance(result, Exception):
+            raise result
+        return result
+
+    def _cause_of_death(self) -> str:
+        code = self._process.exitcode or 0
+        if code == -signal.SIGALRM:
+            return f"no answer in {self._watchdog.seconds:g} s"
+        return f"the worker died of {signal.Signals(-code).name}" if code < 0 else f"the worker exited with {code}"
+
+    def stop(self) -> None:
+        """At any moment is safe: nothing that a worker writes counts until it is whole."""
+        self._process.kill()
+        self._process.join()
+        self.connection.close()
+
+
+def _serve(bench: Bench, connection: Connection, watchdog: Watchdog, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C and stops its workers
+    signal.signal(signal.SIGALRM, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    gc.freeze()  # a collection would touch, and so copy, every inherited object
+    _keep_freed_memory()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    while True:
+        task = connection.recv()
+        result: object
+        try:
+            result = task.perform(bench, watchdog)
+        except (SakinError, OSError) as error:
+            result = error
+        except Exception:
+            result = RuntimeError(f"a worker failed:\n{bench.pipeline.masker.mask(traceback.format_exc())}")
+        connection.send(result)
+
+
+def _keep_freed_memory() -> None:
+    """glibc hands each page's buffers back to the kernel, and faulting them in again costs a tenth of a run."""
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
+        mallopt(_M_TRIM_THRESHOLD, 64 << 20)
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(_PARENT_CHECK_SECONDS)
+    os._exit(1)

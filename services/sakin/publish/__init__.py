@@ -1,0 +1,1 @@
+"""From cleaned batches to shards, receipts and the manifest."""

@@ -1,0 +1,14 @@
+"""Closes a snapshot whose parts all have their receipts."""
+
+from sakin.core import layout
+from sakin.publish.manifest import Manifest, manifest_of
+from sakin.publish.report import render_report
+from sakin.publish.snapshot import Snapshot
+
+
+def finish(snapshot: Snapshot, name: str) -> Manifest:
+    manifest = manifest_of(snapshot, name)
+    snapshot.store.write(layout.MANIFEST, manifest.model_dump_json(indent=2).encode())
+    snapshot.store.write(layout.REPORT, render_report(manifest).encode())
+    snapshot.store.write(layout.SUCCESS, b"")
+    return manifest

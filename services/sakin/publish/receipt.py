@@ -1,0 +1,66 @@
+"""The receipt that commits a part, and the summary of a staged batch that it is added up from."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from sakin.core.batch import BatchHeader, Cursor
+from sakin.core.layout import part_name
+from sakin.core.ledger import Ledger
+from sakin.core.source import Problem
+
+# The rest stand in the dropped shards, each with its place.
+_PROBLEMS_NAMED_PER_FILE = 10
+
+
+class Account(BaseModel):
+    """What became of some records."""
+
+    ledger: Ledger = Ledger()
+    problems: list[Problem] = []
+    cpu_seconds: dict[str, float] = {}
+
+    def add_all(self, others: Iterable["Account"]) -> Self:
+        seconds: Counter[str] = Counter(self.cpu_seconds)
+        problems = list(self.problems)
+        for other in others:
+            self.ledger.add(other.ledger)
+            seconds.update(other.cpu_seconds)
+            problems += other.problems
+        self.cpu_seconds, self.problems = dict(seconds), first_problems(problems)
+        return self
+
+
+class StagedBatch(Account):
+    header: BatchHeader
+
+
+class Shard(BaseModel):
+    path: str
+    rows: int
+    bytes: int
+    checksum: str
+
+
+class Receipt(Account):
+    source: int
+    part: int
+    end: Cursor
+    kept: Shard
+    dropped: Shard
+
+    @property
+    def name(self) -> str:
+        return part_name(self.source, self.part)
+
+
+def first_problems(problems: Sequence[Problem]) -> list[Problem]:
+    seen: Counter[str] = Counter()
+    named = []
+    for problem in problems:
+        seen[problem.file_key] += 1
+        if seen[problem.file_key] <= _PROBLEMS_NAMED_PER_FILE or problem.unread_from is not None:
+            named.append(problem)
+    return named
