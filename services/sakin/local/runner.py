@@ -111,7 +111,9 @@ def _admit(snapshot: Snapshot, files: list[InputFile], pipeline: Pipeline, text_
         return  # the files that it left out stay out
     if snapshot.sources:
         log.warning(
-            "The snapshot knows %d of these files; %d are added or tried again.", len(files) - len(fresh), len(fresh)
+            "Continuing the snapshot: %d of these files are in it already, and %d are to be added.",
+            len(files) - len(fresh),
+            len(fresh),
         )
     sources = group_into_sources(fresh, max(snapshot.sources, default=-1) + 1, text_field, id_field)
     if trial and trial.sample:

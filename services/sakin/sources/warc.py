@@ -124,22 +124,21 @@ def _read_headers(stream: Stream) -> Headers:
     if not VERSION_LINE.match(line):
         stream.unread(line[1:])
         raise _Broken("no WARC record begins here")
-    headers: Headers = {}
-    for _ in range(_MOST_HEADERS):
-        line = stream.readline(_LONGEST_HEADER_LINE)
-        name, colon, value = line.partition(b":")
-        if line.endswith((b"WARC/1.0\r\n", b"WARC/1.1\r\n")) and not name.lower().startswith(b"warc-"):
-            stream.unread(line[-10:])
-            break
-        if colon:
-            headers[name.lower()] = value.strip()
-        elif line in (b"\r\n", b"\n"):
-            if b"warc-type" in headers and _LENGTH.fullmatch(headers.get(b"content-length", b"")):
-                return headers
-            break
-        elif not line:
-            raise _Broken("the record is cut off")
-    raise _Broken("the record's header is corrupt")
+    lines: list[bytes] = []
+    while (line := stream.readline(_LONGEST_HEADER_LINE)).strip(b"\r\n") and len(lines) < _MOST_HEADERS:
+        lines.append(line)
+    # A header that breaks off runs into the next record's.
+    if next_record := _RECORD_START.search(block := b"".join(lines)):
+        types = block.lower().count(b"warc-type:")
+        if types > 1 or b"warc-type:" not in block[: next_record.start()].lower():
+            stream.unread(block[next_record.start() :] + line)
+            raise _Broken("the record's header is cut off")
+    if not line:
+        raise _Broken("the record is cut off")
+    headers = {name.lower(): value.strip() for name, _, value in (each.partition(b":") for each in lines)}
+    if b"warc-type" not in headers or not _LENGTH.fullmatch(headers.get(b"content-length", b"")):
+        raise _Broken("the record's header is corrupt")
+    return headers
 
 
 def _skip_blank_lines(stream: Stream) -> bytes:

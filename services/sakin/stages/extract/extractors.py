@@ -27,25 +27,19 @@ def resiliparse_extractor(settings: ExtractSettings) -> Extractor:
 def _mark_code(tree: Any) -> None:
     """Fences code blocks, and quotes inline code that later stages would take for stray markup."""
     # Iterating a node list searches the page again for each node; values() searches once.
-    for block in tree.body.get_elements_by_tag_name("pre").values():
-        if not _inside_code(block) and (code := block.text).strip():
+    for element in tree.body.query_selector_all(":is(pre, code):not(pre *)").values():
+        if not (code := element.text).strip():
+            continue
+        if element.tag == "pre":
             fence = fence_for(code)
-            _surround(tree, block, f"{fence}\n", fence if code.endswith("\n") else f"\n{fence}")
-    for inline in tree.body.get_elements_by_tag_name("code").values():
-        if ("<" in (code := inline.text) or "&" in code) and not _inside_code(inline):
-            _surround(tree, inline, "`", "`")
+            _surround(tree, element, f"{fence}\n", fence if code.endswith("\n") else f"\n{fence}")
+        elif "<" in code or "&" in code:
+            _surround(tree, element, "`", "`")
 
 
 def _surround(tree: Any, element: Any, before: str, after: str) -> None:
     element.insert_before(tree.create_text_node(before), element.first_child)
     element.append_child(tree.create_text_node(after))
-
-
-def _inside_code(element: Any) -> bool:
-    while element := element.parent:
-        if element.tag == "pre":
-            return True
-    return False
 
 
 def trafilatura_extractor(settings: ExtractSettings) -> Extractor:

@@ -1,5 +1,6 @@
 """The pii stage: replaces personal data with markers such as [EMAIL]. It is also the recipe's masker."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, get_args
 from urllib.parse import unquote
 
@@ -15,6 +16,7 @@ Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secr
 
 # A redirect's target is encoded once more for each hop.
 _MOST_DECODINGS = 4
+_SHORT_TEXT = 256
 
 
 class PiiSettings(StageSettings):
@@ -36,6 +38,8 @@ class PiiStage(Stage[PiiSettings]):
     def __init__(self, settings: PiiSettings) -> None:
         super().__init__(settings)
         self._kinds = frozenset(settings.kinds)
+        # Field names, file names and many values are the same from one document to the next.
+        self._mask_short = lru_cache(4096)(self._mask)
         self.signals = tuple(f"pii_{kind}" for kind in get_args(Kind) if kind in self._kinds)
         self.mask("Loads the kernel and the domains for someone@example.com")
 
@@ -50,6 +54,9 @@ class PiiStage(Stage[PiiSettings]):
         return Keep(segments if any(counts.values()) else None, counts)
 
     def mask(self, text: str) -> str:
+        return self._mask_short(text) if len(text) <= _SHORT_TEXT else self._mask(text)
+
+    def _mask(self, text: str) -> str:
         return _replace(text, find_spans(text, self._kinds))
 
     def mask_url(self, url: str) -> str:

@@ -4,13 +4,12 @@ import gzip
 import io
 import re
 import tarfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePath
 from typing import IO
 
-from sakin.core.errors import RecipeError, suggest
+from sakin.core.errors import RecipeError
 
 _LIST_NAMES = ("domains", "urls", "domains.gz", "urls.gz")
 _PLAIN_ENTRY = re.compile(r"(?!www\d*\.)[a-z0-9][a-z0-9._-]*[a-z0-9]")
@@ -38,21 +37,16 @@ def list_files(path: Path) -> list[Path]:
     return sorted(file for file in path.glob("**/") for file in map(file.joinpath, _LIST_NAMES) if file.is_file())
 
 
+def categories_in(path: Path) -> set[str]:
+    """None in a single file, which counts whole."""
+    return {category for category, _, _ in _open_lists(path) if category}
+
+
 def read_entries(path: Path, categories: Sequence[str]) -> Iterator[str]:
     """Each entry as a host, or a host with a path."""
-    found = set()
-    try:
-        for category, name, file in _open_lists(path):
-            found.add(category)
-            if category is None or not categories or category in categories:
-                yield from _entries(name, file)
-    except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
-        raise RecipeError(f"{path}: cannot be read as a list: {error}") from None
-    named = {category for category in found if category}
-    if not found:
-        raise RecipeError(f"{path}: holds no file named domains or urls, as UT1's layout has in each category")
-    if named and categories and not named & set(categories):
-        raise RecipeError(f'{path}: has no category "{categories[0]}"; {suggest(categories[0], named)}')
+    for category, name, file in _open_lists(path):
+        if category is None or not categories or category in categories:
+            yield from _entries(name, file)
 
 
 def _open_lists(path: Path) -> Iterator[tuple[str | None, str, IO[bytes]]]:

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from sakin.core.document import Document
+from sakin.core.errors import RecipeError, suggest
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.url.list_files import host_and_path
@@ -47,6 +48,9 @@ class UrlStage(Stage[UrlSettings]):
     def __init__(self, settings: UrlSettings) -> None:
         super().__init__(settings)
         self._blocked = [UrlList(at, settings.categories, "url.block_lists") for at in settings.block_lists]
+        known = {category for blocked in self._blocked for category in blocked.categories}
+        if known and (unknown := sorted(set(settings.categories) - known)):
+            raise RecipeError(f'url.categories: no block list has "{unknown[0]}"; {suggest(unknown[0], known)}')
         self._allowed = [UrlList(at, (), "url.allow_lists") for at in settings.allow_lists]
         self._hard_words = frozenset(map(_squeeze, settings.hard_words))
         self._soft_words = frozenset(map(_squeeze, settings.soft_words))

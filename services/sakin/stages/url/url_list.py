@@ -1,19 +1,21 @@
 """A list of hosts and URLs as sorted hashes in a cached file, which all workers map and share."""
 
 import hashlib
+import tarfile
+import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+import orjson
 from xxhash import xxh3_64_intdigest
 
 from sakin.core.errors import RecipeError
-from sakin.stages.url.list_files import list_files, read_entries
+from sakin.stages.url.list_files import categories_in, list_files, read_entries
 from sakin.stores.assets import cache_folder, fetch_asset
 from sakin.stores.objects import replacing
 
 _CACHE_FORMAT = 1
-_DIGEST_BYTES = 32
 
 
 def _hash(entry: str) -> int:
@@ -21,12 +23,17 @@ def _hash(entry: str) -> int:
 
 
 def _compile(path: Path, categories: Sequence[str], compiled: Path) -> None:
-    hashes = np.fromiter(map(_hash, read_entries(path, categories)), "<u8")
-    if not len(hashes):
-        raise RecipeError(f"{path}: the list is empty")
+    """A line of JSON, padded to whole hashes, and then the hashes."""
+    try:
+        hashes, found = np.fromiter(map(_hash, read_entries(path, categories)), "<u8"), categories_in(path)
+    except (OSError, EOFError, tarfile.TarError, zlib.error) as error:
+        raise RecipeError(f"{path}: cannot be read as a list: {error}") from None
+    if not len(hashes) and not (found and categories):
+        raise RecipeError(f"{path}: has no entries; a folder needs files named domains or urls, as UT1's has")
     hashes.sort()
+    header = orjson.dumps({"checksum": f"sha256:{hashlib.sha256(hashes.data).hexdigest()}", "found": sorted(found)})
     with replacing(compiled) as temporary, temporary.open("wb") as file:
-        file.write(hashlib.sha256(hashes.data).digest())
+        file.write(header.ljust(len(header) | 7) + b"\n")
         file.write(hashes.data)
 
 
@@ -39,10 +46,14 @@ class UrlList:
         if not compiled.exists():
             _compile(path, categories, compiled)
         with compiled.open("rb") as file:
-            self.checksum = "sha256:" + file.read(_DIGEST_BYTES).hex()
-        self._hashes = np.asarray(np.memmap(compiled, "<u8", "r", offset=_DIGEST_BYTES))
+            header = orjson.loads(file.readline())
+            self._hashes = np.asarray(np.memmap(compiled, np.uint8, "r"))[file.tell() :].view("<u8")
+        self.checksum: str = header["checksum"]
+        self.categories: list[str] = header["found"]
 
     def first_listed(self, entries: Sequence[str]) -> str | None:
+        if not len(self._hashes):
+            return None
         hashes = np.fromiter(map(_hash, entries), np.uint64)
         listed = self._hashes.take(self._hashes.searchsorted(hashes), mode="clip") == hashes
         return entries[int(listed.argmax())] if listed.any() else None

@@ -1,0 +1,71 @@
+"""The benchmark pages in the shapes that the measurements need."""
+
+import gzip
+import json
+import random
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from sakin.core.document import Document
+from sakin.core.source import InputFile
+from sakin.sources.file_reader import FileReader
+from sakin.sources.records import ReadOptions
+from tests.samples import gzip_members, html_page, prose, response
+
+OPTIONS = ReadOptions("text", "id", 16 << 20)
+
+
+def read_pages(folder: Path) -> Iterator[Document]:
+    for path in sorted(folder.glob("*.warc.gz")):
+        file = InputFile(address=str(path), name=path.name, key="")
+        parsed = (record.parse(OPTIONS) for record in FileReader(file, OPTIONS).records())
+        yield from (page for page in parsed if isinstance(page, Document))
+
+
+class Inputs:
+    def __init__(self, data: Path, scratch: Path) -> None:
+        self.data, self.scratch = data, scratch
+        self.pages, self.lid = data / "pages", data / "language/lid.176.ftz"
+
+    def _folder(self, name: str) -> Path:
+        (self.scratch / name).mkdir()
+        return self.scratch / name
+
+    @cached_property
+    def page_count(self) -> int:
+        return sum(1 for _ in read_pages(self.pages))
+
+    @cached_property
+    def one_page(self) -> Path:
+        """An English article that every tool keeps, so that each loads all that it needs."""
+        folder = self._folder("one")
+        records = [response(html_page(prose(0), '<meta charset="utf-8">'))]
+        (folder / "page.warc.gz").write_bytes(gzip_members(records))
+        return folder
+
+    def one_file(self, times: int) -> Path:
+        path = self.scratch / f"pages-{times}.warc.gz"
+        if not path.exists():
+            with path.open("wb") as file:
+                for part in sorted(self.pages.glob("*.warc.gz")) * times:
+                    file.write(part.read_bytes())
+        return path
+
+    def small_files(self, times: int) -> Path:
+        folder = self._folder("small")
+        for number, page in enumerate(read_pages(self.pages)):
+            for copy in range(times):
+                (folder / f"{copy}-{number}.html").write_bytes(page.html)
+        return folder
+
+    def short_lines(self, count: int) -> Path:
+        """Tweet-sized JSONL lines with two extra fields."""
+        with gzip.open(self.data / "text/wikitext2-test.txt.gz", "rt") as file:
+            words = file.read().split()
+        rng, path = random.Random(0), self.scratch / "lines.jsonl"
+        with path.open("w") as file:
+            for number in range(count):
+                text = " ".join(rng.choices(words, k=25))
+                file.write(json.dumps({"id": number, "text": text, "likes": number % 9, "forum": "news"}) + "\n")
+        return path

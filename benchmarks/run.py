@@ -1,0 +1,136 @@
+"""Measures sakin beside datatrove and Dolma in one run.
+
+python -m benchmarks.run DATA [SECTION...]
+"""
+
+import argparse
+import json
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.inputs import Inputs, read_pages
+from benchmarks.measure import SAKIN, Usage, measure, sakin_run
+from sakin import Document, Keep, Pipeline
+from sakin.recipes.resolve import load_recipe
+
+ROOT = Path(__file__).parent.parent
+
+
+def peer(name: str, job: str, source: Path, target: Path, inputs: Inputs) -> Usage:
+    script = ROOT / f"benchmarks/peers/{name}_job.py"
+    return measure([ROOT / f".peers/{name}/bin/python", script, job, source, target, inputs.lid])
+
+
+def stage(recipe: str, name: str):
+    step = next(step for step in load_recipe(recipe).steps if step.name == name)
+    return step.stage_class(step.settings)
+
+
+def peers(inputs: Inputs) -> None:
+    """CPU time for each page, from WARC to deduplicated output, on one core."""
+
+    def peer_pipeline(name: str):
+        return lambda pages: peer(name, "pipeline", pages, Path(tempfile.mkdtemp(dir=inputs.scratch)), inputs)
+
+    tools = {
+        "sakin web": sakin_run,
+        "sakin fineweb": lambda pages: sakin_run(pages, "--recipe=fineweb", f"--set=language.model={inputs.lid}"),
+        "Dolma": peer_pipeline("dolma"),
+        "datatrove": peer_pipeline("datatrove"),
+    }
+    costs = {}
+    for name, run in tools.items():
+        start_up = min(run(inputs.one_page).cpu for _ in range(2))
+        whole = run(inputs.pages).cpu
+        costs[name] = ((whole - start_up) / inputs.page_count * 1000, whole / inputs.page_count * 1000)
+        print(f"{name:14} {costs[name][0]:6.2f} ms a page, {costs[name][1]:6.2f} with its {start_up:.1f} s start-up")
+    for ours, theirs in (("sakin web", "Dolma"), ("sakin web", "datatrove"), ("sakin fineweb", "datatrove")):
+        apart, included = (costs[theirs][at] / costs[ours][at] for at in (0, 1))
+        print(f"{ours} is {apart:.1f} times {theirs} ({included:.1f} with start-up)")
+
+
+def rules(inputs: Inputs) -> None:
+    """The quality rules' speed, and fineweb's verdicts against datatrove's, on the same extracted texts."""
+    extract = stage("fineweb", "extract")
+    verdicts = (extract.judge(page) for page in read_pages(inputs.pages))
+    rows = [{"id": f"t{n}", "text": kept.segments[0]} for n, kept in enumerate(verdicts) if isinstance(kept, Keep)]
+    texts, answers = inputs.scratch / "texts.jsonl", inputs.scratch / "verdicts.json"
+    texts.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    peer("datatrove", "verdicts", texts, answers, inputs)
+    theirs = json.loads(answers.read_text())
+
+    quality, documents = stage("fineweb", "quality"), [Document(row["text"]) for row in rows]
+    start = time.process_time()
+    quality.process(documents)
+    ours, datatrove = ((seconds / len(rows) * 1000) for seconds in (time.process_time() - start, theirs["seconds"]))
+    print(f"quality rules: {ours:.3f} ms a text against {datatrove:.1f}, {datatrove / ours:.0f} times datatrove")
+
+    pipeline = Pipeline("fineweb", set={"language.model": inputs.lid}, only="language,normalize,quality")
+    kept = {document.id for document in pipeline.clean(rows)}
+    kept_by_them = {name for name, reason in theirs["reasons"].items() if not reason and theirs["english"][name]}
+    print(f"keep or drop agrees on {1 - len(kept ^ kept_by_them) / len(rows):.2%} of {len(rows)} texts;", end=" ")
+    print(f"only sakin keeps {len(kept - kept_by_them)}, only datatrove {len(kept_by_them - kept)}")
+
+
+def scaling(inputs: Inputs) -> None:
+    """Wall time on two cores against one, start-up included, and the largest process's memory."""
+    print(f"one file, the pages once: {sakin_run(inputs.one_file(1)).peak_mb:.0f} MB")
+    for name, source in (("one file", inputs.one_file(10)), ("a file a page", inputs.small_files(10))):
+        one, two = (sakin_run(source, cores=cores) for cores in (1, 2))
+        speed_up = f"{one.wall:.1f} s on one core, {two.wall:.1f} s on two, {one.wall / two.wall:.2f} times"
+        print(f"{name}, ten times the pages: {speed_up}; {max(one.peak_mb, two.peak_mb):.0f} MB")
+
+
+def lines(inputs: Inputs) -> None:
+    """Half a million short JSONL lines."""
+    count = 500_000
+    source = inputs.short_lines(count)
+    for name, options in (("web", []), ("--only dedup", ["--only=dedup"])):
+        usage = sakin_run(source, *options)
+        print(f"{name}: {usage.cpu / count * 1e6:.0f} µs a line, {usage.peak_mb:.0f} MB")
+
+
+def start_up(inputs: Inputs) -> None:
+    """Wall time, the median of five."""
+    for name, run in (
+        ("--help", lambda: measure([*SAKIN, "--help"])),
+        ("one page", lambda: sakin_run(inputs.one_page)),
+    ):
+        print(f"{name}: {statistics.median(run().wall for _ in range(5)):.2f} s")
+
+
+def block_list(inputs: Inputs) -> None:
+    """What a list of five million domains adds to a one-page run."""
+    domains = inputs.scratch / "domains"
+    with domains.open("w") as file:
+        file.writelines(f"site{number * 7919:x}.example\n" for number in range(5_000_000))
+    without = sakin_run(inputs.one_page)
+    for name in ("the first time", "afterwards"):
+        usage = sakin_run(inputs.one_page, f"--set=url.block_lists={domains}")
+        print(f"{name}: {usage.wall - without.wall:+.2f} s, {usage.peak_mb - without.peak_mb:+.0f} MB")
+    more = sakin_run(inputs.pages, f"--set=url.block_lists={domains}").peak_mb - sakin_run(inputs.pages).peak_mb
+    print(f"after looking up every page: {more:+.0f} MB, shared by the workers")
+
+
+SECTIONS = {section.__name__: section for section in (start_up, peers, rules, scaling, lines, block_list)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with pages/, text/ and language/")
+    parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=", ".join(SECTIONS))
+    arguments = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs = Inputs(arguments.data.resolve(), Path(scratch))
+        sakin_run(inputs.one_page)  # compiles the kernels
+        for name in arguments.sections:
+            print(f"\n## {name}: {SECTIONS[name].__doc__}")
+            SECTIONS[name](inputs)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,112 @@
+seed: 0
+read:
+  max_record_bytes: 16777216
+url:
+  block_lists: []
+  allow_lists: []
+  categories: []
+  hard_words: []
+  soft_words: []
+  max_soft_words: 1
+  banned_substrings: []
+extract:
+  extractor: resiliparse
+  mark_code: true
+  comments: true
+  favor_precision: false
+  stoplist: English
+  max_tags: 100000
+  max_depth: 1000
+language:
+  model: null
+  keep:
+  - en
+  min_score: 0.65
+  sample_size: 1000
+normalize:
+  form: NFC
+  repair_mojibake: true
+  decode_entities: true
+  remove_tags: true
+quality:
+  spare_code_blocks: true
+  max_repeated_paragraph_share: 0.3
+  max_repeated_paragraph_char_share: 0.2
+  max_repeated_line_share: 0.3
+  max_repeated_line_char_share: 0.2
+  max_top_2gram_share: 0.2
+  max_top_3gram_share: 0.18
+  max_top_4gram_share: 0.16
+  max_repeated_5gram_share: 0.15
+  max_repeated_6gram_share: 0.14
+  max_repeated_7gram_share: 0.13
+  max_repeated_8gram_share: 0.12
+  max_repeated_9gram_share: 0.11
+  max_repeated_10gram_share: 0.1
+  min_words: 50
+  max_words: 100000
+  min_mean_word_length: 3.0
+  max_mean_word_length: 10.0
+  max_hash_ratio: 0.1
+  max_ellipsis_ratio: 0.1
+  max_bullet_line_share: 0.9
+  max_ellipsis_line_share: 0.3
+  min_letter_token_share: 0.8
+  min_stop_words: 2
+  stop_word_list:
+  - the
+  - be
+  - to
+  - of
+  - and
+  - that
+  - have
+  - with
+  edit_lines: true
+  line_max_word_length: 1000
+  line_min_words: 3
+  line_needs_terminal_punctuation: false
+  remove_citations: true
+  script_phrases:
+  - javascript
+  policy_phrases:
+  - terms of use
+  - privacy policy
+  - cookie policy
+  - uses cookies
+  - use of cookies
+  - use cookies
+  max_lorem_ipsum_lines: 0
+  max_curly_bracket_lines: 0
+  min_sentences: 5
+  min_terminal_line_share: 0.12
+  max_short_line_share: 0.67
+  short_line_length: 30
+  max_edited_repeat_char_share: 0.01
+  max_newline_ratio: 0.3
+  min_characters: null
+  max_digit_symbol_share: null
+  max_top_word_share: null
+  max_line_run: null
+  min_stop_word_share: null
+  min_letter_share: null
+  max_url_share: null
+  require: []
+pii:
+  kinds:
+  - email
+  - phone
+  - ip
+  - card
+  - iban
+  - ssn
+  - my_number
+  - secret
+dedup:
+  near: true
+  ngram: 5
+  seed: 1
+  bands: 14
+  rows: 8
+  threshold: null
+  num_perm: null
