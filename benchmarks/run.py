@@ -9,12 +9,15 @@ import statistics
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 from benchmarks.inputs import Inputs, read_pages
 from benchmarks.measure import SAKIN, Usage, measure, sakin_run
-from sakin import Document, Keep, Pipeline
+from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
+from sakin.stages.extract.settings import ExtractSettings
+from sakin.stages.extract.stage import ExtractStage
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +40,7 @@ def peers(inputs: Inputs) -> None:
 
     tools = {
         "sakin web": sakin_run,
+        "with resiliparse": lambda pages: sakin_run(pages, "--set=extract.extractor=resiliparse"),
         "sakin fineweb": lambda pages: sakin_run(pages, "--recipe=fineweb", f"--set=language.model={inputs.lid}"),
         "Dolma": peer_pipeline("dolma"),
         "datatrove": peer_pipeline("datatrove"),
@@ -46,8 +50,8 @@ def peers(inputs: Inputs) -> None:
         start_up = min(run(inputs.one_page).cpu for _ in range(2))
         whole = run(inputs.pages).cpu
         costs[name] = ((whole - start_up) / inputs.page_count * 1000, whole / inputs.page_count * 1000)
-        print(f"{name:14} {costs[name][0]:6.2f} ms a page, {costs[name][1]:6.2f} with its {start_up:.1f} s start-up")
-    for ours, theirs in (("sakin web", "Dolma"), ("sakin web", "datatrove"), ("sakin fineweb", "datatrove")):
+        print(f"{name:16} {costs[name][0]:6.2f} ms a page, {costs[name][1]:6.2f} with its {start_up:.1f} s start-up")
+    for ours, theirs in product(("sakin web", "with resiliparse", "sakin fineweb"), ("Dolma", "datatrove")):
         apart, included = (costs[theirs][at] / costs[ours][at] for at in (0, 1))
         print(f"{ours} is {apart:.1f} times {theirs} ({included:.1f} with start-up)")
 
@@ -73,6 +77,31 @@ def rules(inputs: Inputs) -> None:
     kept_by_them = {name for name, reason in theirs["reasons"].items() if not reason and theirs["english"][name]}
     print(f"keep or drop agrees on {1 - len(kept ^ kept_by_them) / len(rows):.2%} of {len(rows)} texts;", end=" ")
     print(f"only sakin keeps {len(kept - kept_by_them)}, only datatrove {len(kept_by_them - kept)}")
+
+
+def early_drops(inputs: Inputs) -> None:
+    """What is lost by dropping pages for their language before they are extracted."""
+    for name, settings in (("web", {}), ("German", {"language.keep": "de", "quality.enabled": False})):
+        early, late = (
+            list(Pipeline(set=settings | {"language.drop_early": on}).judge(read_pages(inputs.pages)))
+            for on in (True, False)
+        )
+        gone = [isinstance(page, Dropped) and page.drop.detail == "before extraction" for page in early]
+        lost = [was_dropped for was_dropped, page in zip(gone, late, strict=True) if isinstance(page, Document)]
+        print(f"{name}: {sum(gone)} of {len(gone)} dropped early; {sum(lost)} of the {len(lost)} kept otherwise")
+
+
+def large_pages(inputs: Inputs) -> None:
+    """Extraction time on hostile pages, with the limits lifted."""
+    extract = ExtractStage(ExtractSettings(max_tags=10**7, max_depth=10**7))
+    for name, unit, counts in (
+        ("nested tags", "<div>a", (10**4, 10**5)),
+        ("table rows", "<tr><td>1<td>2", (10**5, 10**6)),
+    ):
+        for count in counts:
+            page, start = Document(html="<table>" + unit * count), time.process_time()
+            extract.judge(page)
+            print(f"{count:,} {name}: {time.process_time() - start:.2f} s")
 
 
 def scaling(inputs: Inputs) -> None:
@@ -115,7 +144,10 @@ def block_list(inputs: Inputs) -> None:
     print(f"after looking up every page: {more:+.0f} MB, shared by the workers")
 
 
-SECTIONS = {section.__name__: section for section in (start_up, peers, rules, scaling, lines, block_list)}
+SECTIONS = {
+    section.__name__: section
+    for section in (start_up, peers, rules, early_drops, large_pages, scaling, lines, block_list)
+}
 
 
 def main() -> None:

@@ -11,11 +11,13 @@ url:
   banned_substrings: []
 extract:
   extractor: trafilatura
-  mark_code: false
+  format: text
+  favor: precision
   comments: false
-  favor_precision: true
+  mark_code: false
+  model: null
   stoplist: English
-  max_tags: 100000
+  max_tags: 200000
   max_depth: 1000
 language:
   model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin
@@ -23,6 +25,7 @@ language:
   - en
   min_score: 0.65
   sample_size: 10000
+  drop_early: true
 normalize:
   form: NFC
   repair_mojibake: true

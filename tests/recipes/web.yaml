@@ -10,12 +10,14 @@ url:
   max_soft_words: 1
   banned_substrings: []
 extract:
-  extractor: resiliparse
+  extractor: sakin
+  format: text
+  favor: balanced
+  comments: false
   mark_code: true
-  comments: true
-  favor_precision: false
+  model: null
   stoplist: English
-  max_tags: 100000
+  max_tags: 200000
   max_depth: 1000
 language:
   model: null
@@ -23,6 +25,7 @@ language:
   - en
   min_score: 0.65
   sample_size: 1000
+  drop_early: true
 normalize:
   form: NFC
   repair_mojibake: true

@@ -3,7 +3,7 @@ import pytest
 from sakin import Document, Pipeline
 from tests.samples import html_page, outcome, prose
 
-EXTRACTORS = ["resiliparse", "trafilatura", "justext"]
+EXTRACTORS = ["sakin", "resiliparse", "trafilatura", "justext"]
 CODE = "def f(a):\n    if a:\n        if b < 2:\n            return {a: b}"
 
 
@@ -33,7 +33,7 @@ def test_code_and_inline_markup_survive_the_whole_recipe():
     assert document.text.endswith(f"Write it as `<b>x</b>` in a page.\n```\n{CODE}\n```")
 
 
-@pytest.mark.parametrize("extractor", EXTRACTORS[:2])
+@pytest.mark.parametrize("extractor", EXTRACTORS[:3])
 def test_no_word_is_glued_or_repeated(extractor):
     page = "<html><body><main><p>Red</p>green<div><h4>Blue</h4></div></main></body></html>"
     assert extracted(page, extractor=extractor).split() == ["Red", "green", "Blue"]
@@ -42,7 +42,7 @@ def test_no_word_is_glued_or_repeated(extractor):
 def test_a_million_table_rows_are_refused_and_the_next_page_comes_out():
     pages = [Document(html="<table>" + "<tr><td>1" * 1_000_000), Document(html=html_page("A normal page."))]
     table, normal = Pipeline(only="extract").judge(pages)
-    assert (table.drop.reason, table.drop.limit, normal.text) == ("too_many_tags", 100_000, "A normal page.")
+    assert (table.drop.reason, table.drop.limit, normal.text) == ("too_many_tags", 200_000, "A normal page.")
 
 
 def test_deep_nesting_is_refused_but_unclosed_tags_that_do_not_nest_are_not():

@@ -1,6 +1,6 @@
 """One spelling for each language: ISO 639-1 where it has a code, else ISO 639-3."""
 
-from functools import cache
+from functools import lru_cache
 
 from langcodes import Language
 from langcodes.tag_parser import LanguageTagError
@@ -11,7 +11,7 @@ _SAME = {"fil": "tl", "no": "nb"}
 _AS_GIVEN = {"sh"}
 
 
-@cache
+@lru_cache(4096)
 def canonical_language(code: str) -> str:
     """`en`, `eng`, `eng_Latn` and `en-GB` all give `en`. What is no language code stays as it is."""
     if code in _AS_GIVEN:

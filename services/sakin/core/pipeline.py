@@ -17,12 +17,12 @@ from sakin.core.ledger import DEDUP, READ
 from sakin.core.masking import NoMasker, mask_envelope
 from sakin.core.recipe import Recipe
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS, sample_rank
-from sakin.core.stage import Bander, BaseStage, Masker, Stage
-from sakin.core.verdict import Drop, Dropped, Keep, Verdict, apply_verdict
+from sakin.core.stage import Bander, BaseStage, LanguageScreen, Masker, Stage
+from sakin.core.verdict import Drop, Dropped, Keep, Verdict, apply_verdict, is_well_formed
 
 ERROR = "error"
 NOT_EXTRACTED = "not_extracted"
-EXTRACT, PII = "extract", "pii"
+EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 
 _OUTAGE_SECONDS = 600
 _LONGEST_PAUSE = 15
@@ -45,6 +45,8 @@ class Pipeline:
         masker, bander = self.stages.get(PII), self.stages.get(DEDUP)
         self.masker: Masker = masker if isinstance(masker, Masker) else NoMasker()
         self._bander = bander if isinstance(bander, Bander) else None
+        if isinstance(screen := self.stages.get(LANGUAGE), LanguageScreen) and EXTRACT in self.stages:
+            self.stages[EXTRACT].language_screen = screen
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
 
@@ -90,7 +92,7 @@ def _apply(batch: Batch, stage: str, verdicts: Sequence[Verdict]) -> None:
     for document, verdict in zip(batch.documents, verdicts, strict=True):
         apply_verdict(verdict, document)
         if isinstance(verdict, Drop):
-            batch.dropped.append(Dropped(document, stage, verdict))
+            batch.dropped.append(Dropped(document, verdict.stage or stage, verdict))
         else:
             left.append(document)
     batch.documents = left
@@ -123,6 +125,6 @@ def _wait_out_outages(stage: Stage[Any], documents: Sequence[Document], heartbea
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
             continue
-        if len(verdicts) != len(documents) or not all(isinstance(verdict, Verdict) for verdict in verdicts):
-            raise TypeError("a stage must return a Keep or a Drop for each document")
+        if len(verdicts) != len(documents) or not all(map(is_well_formed, verdicts)):
+            raise TypeError("each document needs a Keep or a Drop, with numbers as its figures and a reason_like_this")
         return verdicts

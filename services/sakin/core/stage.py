@@ -1,7 +1,7 @@
 """The stage contract: typed settings, and a function from documents to verdicts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from sakin.core.document import Document
-from sakin.core.verdict import Verdict
+from sakin.core.verdict import Drop, Verdict
 
 
 def _as_list(value: Any) -> Any:
@@ -34,6 +34,13 @@ class StageSettings(BaseModel):
 S = TypeVar("S", bound=StageSettings)
 
 
+@runtime_checkable
+class LanguageScreen(Protocol):
+    """Lets a costly stage ask early whether a document is sure to be dropped for its language."""
+
+    def screen(self, declared: str, preview: Callable[[], str]) -> Drop | None: ...
+
+
 class BaseStage(Generic[S]):
     """What a recipe and a manifest need to know about any stage."""
 
@@ -45,6 +52,7 @@ class BaseStage(Generic[S]):
     libraries: Sequence[str] = ()  # distributions whose versions go into the manifest
     assets: Mapping[str, str] = MappingProxyType({})  # checksums of models and lists, by setting
     notices: Sequence[str] = ()  # told to the user at start
+    language_screen: LanguageScreen | None = None  # set by the pipeline
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -68,6 +76,8 @@ class Masker(Protocol):
     def mask(self, text: str) -> str: ...
 
     def mask_url(self, url: str) -> str: ...
+
+    def mask_field(self, name: str, value: str) -> str: ...
 
 
 @runtime_checkable

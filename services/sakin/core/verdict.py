@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from sakin.core.document import Document
 
@@ -13,6 +14,11 @@ class Keep:
     segments: list[str] | None = None
     signals: Mapping[str, float] | None = None
     language: tuple[str, float] | None = None
+    metadata: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.segments, str):
+            self.segments = [self.segments]
 
 
 @dataclass(slots=True)
@@ -25,6 +31,7 @@ class Drop:
     detail: str | None = None
     signals: Mapping[str, float] | None = None
     language: tuple[str, float] | None = None
+    stage: str | None = None  # a later stage, on whose behalf the document is dropped early
 
 
 Verdict = Keep | Drop
@@ -40,11 +47,26 @@ class Dropped:
     duplicate_of: int | None = None
 
 
+def is_well_formed(verdict: object) -> bool:
+    """A reason is a name, never text from the document: it is published unmasked, and labels a metric."""
+    if not isinstance(verdict, Verdict):
+        return False
+    try:
+        sum((verdict.signals or {}).values(), 0.0 + (verdict.value + verdict.limit if isinstance(verdict, Drop) else 0))
+    except TypeError:
+        return False
+    if isinstance(verdict, Drop):
+        return verdict.reason.isidentifier() and isinstance(verdict.detail, str | None)
+    return all(isinstance(segment, str) for segment in verdict.segments or ())
+
+
 def apply_verdict(verdict: Verdict, document: Document) -> None:
     if verdict.signals:
         document.signals.update(verdict.signals)
     if verdict.language:
         document.language, document.language_score = verdict.language
-    if isinstance(verdict, Keep) and verdict.segments is not None:
-        document.segments = verdict.segments
-        document.html = None
+    if isinstance(verdict, Keep):
+        if verdict.segments is not None:
+            document.segments, document.html = verdict.segments, None
+        if verdict.metadata:
+            document.metadata = {**verdict.metadata, **document.metadata}

@@ -2,8 +2,7 @@
 extends: web
 extract:
   extractor: trafilatura
-  favor_precision: true
-  comments: false
+  favor: precision
   mark_code: false
 language:
   model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin

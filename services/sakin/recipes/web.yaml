@@ -1,7 +1,7 @@
-# English web text: FineWeb's rules with a faster extractor, and code blocks spared.
+# English web text: FineWeb's rules with sakin's own extractor, and code blocks spared.
 url: {}
 extract:
-  extractor: resiliparse
+  extractor: sakin
 language:
   keep: [en]
   min_score: 0.65

@@ -44,6 +44,11 @@ def _tables() -> tuple[Kinds, Chars]:
     return kinds, lower
 
 
+def kinds_table() -> Kinds:
+    """By code point."""
+    return _tables()[0]
+
+
 def to_chars(text: str) -> Chars:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
@@ -54,7 +59,7 @@ def to_text(chars: Chars) -> str:
 
 def classify(text: str) -> tuple[Chars, Kinds]:
     chars = to_chars(text)
-    return chars, _look_up_kinds(chars, _tables()[0])
+    return chars, _look_up_kinds(chars, kinds_table())
 
 
 def lower_case(chars: Chars) -> Chars:

@@ -1,5 +1,6 @@
 """The decorator that compiles a kernel and caches its machine code."""
 
+import logging
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ def _cache_folder() -> str:
     """Named after all kernels' source, since numba misses a change in a kernel that another file calls."""
     package = Path(__file__).parent.parent
     digest = xxhash.xxh64(os.environb.get(b"NUMBA_BOUNDSCHECK", b""))
-    for path in sorted([*package.glob("text/*.py"), *package.glob("stages/*/*.py")]):
+    for path in sorted([*package.glob("text/*.py"), *package.glob("stages/**/*.py")]):
         source = path.read_bytes()
         if b"@compiled" in source:
             digest.update(source)
@@ -23,6 +24,8 @@ def _cache_folder() -> str:
 
 
 _CACHE_FOLDER = _cache_folder()
+if not Path(_CACHE_FOLDER).exists():
+    logging.getLogger("sakin").info("Compiling the kernels. This takes about half a minute, the first time only.")
 
 
 def compiled(function: F) -> F:

@@ -1,17 +1,25 @@
 """The choice of extractor, and the limits on a page."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from sakin.core.stage import StageSettings
+from sakin.core.stage import NAMES_FILES, StageSettings
 
 
 class ExtractSettings(StageSettings):
-    extractor: Literal["resiliparse", "trafilatura", "justext"] = "resiliparse"
+    extractor: Literal["sakin", "resiliparse", "trafilatura", "justext"] = "sakin"
+    format: Literal["text", "markdown"] = "text"
+    favor: Literal["precision", "balanced", "recall"] = "balanced"
+    comments: bool = False
     mark_code: bool = True
-    comments: bool = True  # resiliparse and trafilatura
-    favor_precision: bool = False  # trafilatura
-    stoplist: str = "English"  # jusText
-    max_tags: Annotated[int, Field(ge=1)] = 100_000
+    model: Annotated[str | None, NAMES_FILES] = None  # sakin's; by default the bundled one
+    stoplist: str = "English"  # jusText's
+    max_tags: Annotated[int, Field(ge=1, le=10**8)] = 200_000
     max_depth: Annotated[int, Field(ge=1)] = 1000
+
+    @model_validator(mode="after")
+    def _the_extractor_has_them(self) -> Self:
+        if self.extractor in ("resiliparse", "justext") and (self.format, self.favor) != ("text", "balanced"):
+            raise ValueError(f"{self.extractor} has no format or favor to choose; sakin and trafilatura do")
+        return self

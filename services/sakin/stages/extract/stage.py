@@ -1,11 +1,25 @@
 """The extract stage: turns a page into its main text. Documents that are text already pass untouched."""
 
+from functools import partial
+from zipfile import BadZipFile
+
 from sakin.core.document import Document
+from sakin.core.errors import RecipeError
 from sakin.core.stage import Stage
 from sakin.core.verdict import Drop, Keep, Verdict
-from sakin.stages.extract.extractors import EXTRACTORS
-from sakin.stages.extract.page_size import count_tags, depth_of
+from sakin.stages.extract import libraries
+from sakin.stages.extract.native.extractor import NativeExtractor, preview
+from sakin.stages.extract.native.fields import LANGUAGE, read_fields
+from sakin.stages.extract.native.model import BUNDLED
+from sakin.stages.extract.native.page import parse
 from sakin.stages.extract.settings import ExtractSettings
+from sakin.stores.assets import checksum, fetch_asset
+
+_LIBRARIES = {
+    "resiliparse": libraries.resiliparse_extractor,
+    "trafilatura": libraries.trafilatura_extractor,
+    "justext": libraries.justext_extractor,
+}
 
 
 class ExtractStage(Stage[ExtractSettings]):
@@ -13,17 +27,28 @@ class ExtractStage(Stage[ExtractSettings]):
 
     def __init__(self, settings: ExtractSettings) -> None:
         super().__init__(settings)
-        self.libraries = (settings.extractor,)
-        self._extract = EXTRACTORS[settings.extractor](settings)
-        count_tags(b"<p>Loads the kernel.")
+        if settings.extractor in _LIBRARIES:
+            self._extract, self.libraries = _LIBRARIES[settings.extractor](settings), (settings.extractor,)
+        else:
+            model = fetch_asset(settings.model, "extract.model") if settings.model else BUNDLED
+            try:
+                self._extract, self.assets = NativeExtractor(settings, model), {"model": checksum(model)}
+            except (OSError, ValueError, KeyError, TypeError, BadZipFile):
+                raise RecipeError(f"extract.model: {model} is not a model of sakin's extractor") from None
+        self.judge(Document(html="<html><body><p>Loads the kernels."))
 
     def judge(self, document: Document) -> Verdict:
-        if document.html is None:
+        html, settings = document.html, self.settings
+        if html is None:
             return Keep()
-        tags, most_open = count_tags(document.html)
-        if tags > self.settings.max_tags:
-            return Drop("too_many_tags", tags, self.settings.max_tags)
-        if most_open > self.settings.max_depth and (depth := depth_of(document.html)) > self.settings.max_depth:
-            return Drop("too_deep", depth, self.settings.max_depth)
-        text = self._extract(document.html).strip()
-        return Keep([text]) if text else Drop("no_text", 0, 1)
+        # Whichever the extractor: this parse is linear, and the libraries' time is not.
+        page = parse(html, settings.max_tags, quote_markup=settings.mark_code, quote_code=settings.format == "markdown")
+        if page.tag_count > settings.max_tags:
+            return Drop("too_many_tags", html.count(b"<"), settings.max_tags)
+        if (depth := int(page.tree.depth[page.tree.current].max())) > settings.max_depth:
+            return Drop("too_deep", depth, settings.max_depth)
+        declared = html[slice(*page.fields[LANGUAGE])].decode(errors="replace")
+        if self.language_screen and (drop := self.language_screen.screen(declared, partial(preview, page))):
+            return drop
+        text = self._extract(html, page).strip()
+        return Keep([text], metadata=read_fields(html, page.fields)) if text else Drop("no_text", 0, 1)

@@ -1,21 +1,22 @@
-"""The three extraction libraries behind one call. Each is imported only when it is chosen."""
+"""Other libraries' extractors behind one call. Each is imported only when it is chosen."""
 
 import re
 from collections.abc import Callable
 from typing import Any
 
 from sakin.core.errors import RecipeError, suggest
+from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.text.code_blocks import fence_for
 
-Extractor = Callable[[bytes], str]
+Extractor = Callable[[bytes, Page], str]
 
 
 def resiliparse_extractor(settings: ExtractSettings) -> Extractor:
     from resiliparse.extract.html2text import extract_plain_text
     from resiliparse.parse.html import HTMLTree
 
-    def extract(html: bytes) -> str:
+    def extract(html: bytes, _: Page) -> str:
         tree = HTMLTree.parse_from_bytes(html, "utf-8")
         if settings.mark_code and tree.body:
             _mark_code(tree)
@@ -45,17 +46,23 @@ def _surround(tree: Any, element: Any, before: str, after: str) -> None:
 def trafilatura_extractor(settings: ExtractSettings) -> Extractor:
     import trafilatura
 
-    def extract(html: bytes) -> str:
-        page = html.decode(errors="replace")
-        tree = trafilatura.load_html(page)
+    def extract(html: bytes, _: Page) -> str:
+        tree = trafilatura.load_html(html.decode(errors="replace"))
         if tree is None:
             return ""
-        for block in tree.xpath("//pre[not(ancestor::pre)]") if settings.mark_code else ():
+        for block in (
+            tree.xpath("//pre[not(ancestor::pre)]") if settings.mark_code and settings.format == "text" else ()
+        ):
             if (code := _code_of(block)).strip():
                 block.clear(keep_tail=True)
                 block.text = code
         text = trafilatura.extract(
-            tree, favor_precision=settings.favor_precision, include_comments=settings.comments, deduplicate=False
+            tree,
+            favor_precision=settings.favor == "precision",
+            favor_recall=settings.favor == "recall",
+            include_comments=settings.comments,
+            output_format="markdown" if settings.format == "markdown" else "txt",
+            deduplicate=False,
         )
         return text or ""
 
@@ -80,7 +87,7 @@ def justext_extractor(settings: ExtractSettings) -> Extractor:
         raise RecipeError(f'extract.stoplist: jusText has no "{settings.stoplist}"; {hint}')
     stop_words = justext.get_stoplist(settings.stoplist)
 
-    def extract(html: bytes) -> str:
+    def extract(html: bytes, _: Page) -> str:
         blocks: dict[str, str] = {}
 
         def set_code_aside(tree: Any) -> Any:
@@ -104,6 +111,3 @@ def justext_extractor(settings: ExtractSettings) -> Extractor:
         return "\n\n".join(blocks.get(text, text) for text in texts)
 
     return extract
-
-
-EXTRACTORS = {"resiliparse": resiliparse_extractor, "trafilatura": trafilatura_extractor, "justext": justext_extractor}

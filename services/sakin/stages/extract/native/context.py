@@ -1,0 +1,97 @@
+"""What each element is and lies in: a link, a list, a footer, something hidden. Children inherit all of it."""
+
+import numpy as np
+
+from sakin.stages.extract.native.names import ATTRIBUTE, BLOCK, SYNTAX, TAG, Bytes, as_bytes, flags_by_tag, holds
+from sakin.stages.extract.native.scanner import (
+    END_TAG,
+    FIRST_ATTRIBUTE,
+    FORM,
+    KEY,
+    NAME,
+    VALUE_END,
+    VALUE_START,
+    Scan,
+    Table,
+)
+from sakin.stages.extract.native.tree import Tree
+from sakin.text.compiler import compiled
+
+LINK, BOLD, ITALIC, PREFORMATTED, CODE, HEADING, TITLE, LIST, TABLE, QUOTE, FIGURE = (1 << bit for bit in range(11))
+NAV, HEADER, FOOTER, ASIDE, FORM_FIELD, CONTROL, ARTICLE, MAIN, NOSCRIPT = (1 << bit for bit in range(11, 20))
+HIDDEN, COMMENT = (1 << bit for bit in range(20, 22))
+CONTEXT_BITS = 22  # those that describe a block
+MUTED, FORMULA = 1 << 22, 1 << 23  # its text is left out; its text is replaced by TeX where the page has that
+
+_BY_TAG = flags_by_tag(
+    {
+        LINK: "a",
+        BOLD: "b strong",
+        ITALIC: "i em small",
+        PREFORMATTED: "pre",
+        CODE: "code kbd samp tt",
+        HEADING: "h1 h2 h3 h4 h5 h6",
+        TITLE: "h1",
+        LIST: "li dd dt",
+        TABLE: "table",
+        QUOTE: "blockquote",
+        FIGURE: "figure",
+        NAV: "nav menu",
+        HEADER: "header",
+        FOOTER: "footer",
+        ASIDE: "aside dialog",
+        FORM_FIELD: "form",
+        CONTROL: "button label",
+        ARTICLE: "article",
+        MAIN: "main",
+        NOSCRIPT: "noscript",
+        MUTED: "rt rp select option svg template object video audio annotation",
+        FORMULA: "math",
+    }
+)
+_CLASS, _ID, _STYLE, _HIDDEN, _ROLE = (ATTRIBUTE[name] for name in ("class", "id", "style", "hidden", "role"))
+_BODY, _HTML, _BUTTON = (TAG[name] for name in ("body", "html", "button"))
+_COMMENT, _COMMENTARY, _MAIN, _NAVIGATION = map(as_bytes, ("comment", "commentary", "main", "navigation"))
+_NO_DISPLAY, _NO_DISPLAY_SPACED = map(as_bytes, ("display:none", "display: none"))
+# A formula as it is drawn, beside its TeX; and the marks that documentation tools put on headings and code.
+_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER = map(
+    as_bytes, ("katex-html", "mathjax_preview", "sr-only", "headerlink", "lineno")
+)
+
+
+@compiled
+def _by_class(page: Bytes, start: int, end: int, inline: bool) -> int:
+    if not inline:
+        is_comment = holds(page, start, end, _COMMENT) and not holds(page, start, end, _COMMENTARY)
+        return COMMENT if is_comment else 0
+    for decoration in (_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER):
+        if holds(page, start, end, decoration):
+            return MUTED
+    return 0
+
+
+@compiled
+def contexts(scanned: Scan, tree: Tree) -> Table:
+    page, tags, attributes = scanned
+    parent, flags = tree.parent, np.zeros(len(tags), np.int32)
+    for row in range(1, len(tags) - 1):
+        if tags[row, FORM] == END_TAG:
+            continue
+        tag, inherited = tags[row, NAME], flags[parent[row]]
+        own, inline = _BY_TAG[tag], not SYNTAX[tag] & BLOCK
+        first, last = tags[row, FIRST_ATTRIBUTE], tags[row + 1, FIRST_ATTRIBUTE]
+        # The body's classes describe the page, and its style often hides it until a script has run.
+        for at in range(first, first if inherited & MUTED or tag in (_BODY, _HTML) else last):
+            key, start, end = attributes[at, KEY], attributes[at, VALUE_START], attributes[at, VALUE_END]
+            if key in (_CLASS, _ID):
+                own |= _by_class(page, start, end, inline)
+            elif key == _ROLE:
+                own |= MAIN * holds(page, start, end, _MAIN) | NAV * holds(page, start, end, _NAVIGATION)
+            elif key == _HIDDEN or (
+                key == _STYLE and (holds(page, start, end, _NO_DISPLAY) or holds(page, start, end, _NO_DISPLAY_SPACED))
+            ):
+                own |= HIDDEN
+        if tag == _BUTTON and inherited & PREFORMATTED:
+            own |= MUTED
+        flags[row] = inherited | own
+    return flags

@@ -1,0 +1,102 @@
+"""What a page declares about itself: its title, date, licence and language."""
+
+import html
+import re
+
+import numpy as np
+
+from sakin.stages.extract.native.context import MUTED
+from sakin.stages.extract.native.names import ATTRIBUTE, TAG, as_bytes, hash_bytes, holds, look_up, name_table
+from sakin.stages.extract.native.scanner import CLOSED, END_TAG, FORM, NAME, OPENED, Scan, Table, attribute
+from sakin.text.compiler import compiled
+
+# Where a field has several places, the earlier is the better.
+SHARED_TITLE, PAGE_TITLE, META_DATE, LINKED_DATA, TIME_DATE, LICENSE, LICENSE_LINK, LANGUAGE, PAGE_TYPE = range(9)
+_PLACES = 9
+
+_DATE_NAMES = (
+    "article:published_time",
+    "datepublished",
+    "date",
+    "pubdate",
+    "dc.date",
+    "dc.date.issued",
+    "citation_date",
+)
+_META_NAMES = name_table({"og:title": SHARED_TITLE, "og:type": PAGE_TYPE} | dict.fromkeys(_DATE_NAMES, META_DATE))
+_META, _TITLE, _SCRIPT, _TIME, _A, _LINK, _HTML = (
+    TAG[name] for name in ("meta", "title", "script", "time", "a", "link", "html")
+)
+_NAMING_KEYS = tuple(ATTRIBUTE[name] for name in ("property", "name", "itemprop"))
+_CONTENT, _TYPE, _DATETIME, _REL, _HREF, _LANG = (
+    ATTRIBUTE[name] for name in ("content", "type", "datetime", "rel", "href", "lang")
+)
+_LD_JSON, _PUBLISHED, _LICENSE, _COMMONS = map(
+    as_bytes, ("ld+json", "datePublished", "license", "creativecommons.org/")
+)
+_HOST_LENGTH = 32
+
+_DATE = re.compile(rb"(?<!\d)((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?(0[1-9]|[12]\d|3[01])")
+_LINKED_DATE = re.compile(rb'"datePublished"\s*:\s*"([^"]*)"')
+_COMMONS_LICENSE = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/")
+_LONGEST_FIELD = 2000
+
+
+@compiled
+def _note(spans: Table, place: int, span: tuple[int, int]) -> None:
+    if place >= 0 and spans[place, 0] == spans[place, 1]:
+        spans[place, 0], spans[place, 1] = span
+
+
+@compiled
+def field_spans(scanned: Scan, flags: Table) -> Table:
+    """The first occurrence of each place."""
+    page, tags, attributes = scanned
+    spans = np.zeros((_PLACES, 2), np.int32)
+    for row in range(1, len(tags) - 1):
+        tag, content = tags[row, NAME], (int(tags[row, OPENED]), int(tags[row, CLOSED]))
+        if tags[row, FORM] == END_TAG:
+            continue
+        if tag == _META:
+            for key in _NAMING_KEYS:
+                start, end = attribute(tags, attributes, row, key)
+                _note(
+                    spans,
+                    look_up(_META_NAMES, hash_bytes(page, start, end)),
+                    attribute(tags, attributes, row, _CONTENT),
+                )
+        elif tag in (_A, _LINK):
+            rel, href = attribute(tags, attributes, row, _REL), attribute(tags, attributes, row, _HREF)
+            if holds(page, rel[0], rel[1], _LICENSE):
+                _note(spans, LICENSE, href)
+            elif holds(page, href[0], min(href[1], href[0] + _HOST_LENGTH), _COMMONS):
+                _note(spans, LICENSE_LINK, href)
+        elif tag == _SCRIPT and not spans[LINKED_DATA, 1] and not spans[META_DATE, 1]:
+            start, end = attribute(tags, attributes, row, _TYPE)
+            if holds(page, start, end, _LD_JSON) and holds(page, content[0], content[1], _PUBLISHED):
+                _note(spans, LINKED_DATA, content)
+        elif tag == _TITLE and not flags[row] & MUTED:
+            _note(spans, PAGE_TITLE, content)
+        elif tag == _TIME:
+            _note(spans, TIME_DATE, attribute(tags, attributes, row, _DATETIME))
+        elif tag == _HTML:
+            _note(spans, LANGUAGE, attribute(tags, attributes, row, _LANG))
+    return spans
+
+
+def read_fields(page: bytes, spans: Table) -> dict[str, str]:
+    raw = [page[start:end] for start, end in spans.tolist()]
+
+    def text(place: int) -> str:
+        # An overlong value is left out, since cutting it could hide personal data from the masker.
+        value = raw[place] if len(raw[place]) <= _LONGEST_FIELD else b""
+        return " ".join(html.unescape(value.decode(errors="replace")).split())
+
+    linked = _LINKED_DATE.search(raw[LINKED_DATA])
+    dates = (_DATE.search(value) for value in (raw[META_DATE], linked[1] if linked else b"", raw[TIME_DATE]))
+    fields = {
+        "title": text(SHARED_TITLE) or text(PAGE_TITLE),
+        "published": next((b"-".join(date.groups()).decode() for date in dates if date), ""),
+        "license": text(LICENSE) or (link if _COMMONS_LICENSE.search(link := text(LICENSE_LINK)) else ""),
+    }
+    return {name: value for name, value in fields.items() if value}
