@@ -59,7 +59,7 @@ def test_the_manifest_describes_the_snapshot(corpus, out):
     manifest = json.loads((folder / "manifest.json").read_text())
     assert (manifest["format_version"], manifest["recipe"]["language"]["keep"]) == (1, ["en"])
     assert [source["files"][0]["name"] for source in manifest["sources"]] == sorted(map(str, corpus.iterdir()))
-    assert {"language.model"} == manifest["models"].keys()
+    assert {"extract.model", "language.model"} == manifest["models"].keys()
     for shard in manifest["shards"]:
         assert shard["checksum"] == "sha256:" + hashlib.sha256((folder / shard["path"]).read_bytes()).hexdigest()
     assert (folder / "_SUCCESS").exists()
@@ -180,3 +180,43 @@ def test_s3_output_equals_a_folder_and_can_be_extended_from_another_machine(corp
     assert (remote.manifest.shards, remote.ledger) == (local.manifest.shards, local.ledger)
     assert open_store(remote.location).read("_SUCCESS") == b""
     assert sakin.run(f"{bucket}/out", out, snapshot="again").ledger.read == local.ledger.kept
+
+
+def test_input_without_documents_takes_nothing_from_an_earlier_run(tmp_path, out, monkeypatch):
+    monkeypatch.setattr("sakin.sources.grouping._LARGE_FILE", 1)
+    empty = write_jsonl(tmp_path / "0.jsonl", [{"text": None}])
+    first, second, third = (write_jsonl(tmp_path / f"{seed}.jsonl", [prose(seed)]) for seed in (1, 2, 3))
+    sakin.run([empty, first], out)
+    with pytest.raises(sakin.SakinError, match="no documents"):
+        sakin.run(empty, out)
+    sakin.run(second, out)
+    assert column(kept(sakin.run(third, out)), "text") == [prose(1), prose(2), prose(3)]
+
+
+def test_a_cut_off_file_can_be_replaced_by_the_whole_one(tmp_path, out):
+    path, whole = tmp_path / "a.warc.gz", gzip_members(responses(3))
+    path.write_bytes(whole[:-40])
+    assert sakin.run(path, out).manifest.shards == sakin.run(path, out).manifest.shards
+    path.write_bytes(whole)
+    result = sakin.run(path, out)
+    assert (result.ledger.kept, result.problems) == (3, [])
+
+
+def test_a_damaged_result_is_neither_extended_nor_read(corpus, out):
+    shard = Path(sakin.run(corpus, out).location, "kept/00000001-00000.parquet")
+    shard.write_text("junk")
+    with pytest.raises(sakin.SakinError, match="lost or damaged shards"):
+        sakin.run(corpus, out)
+    shard.unlink()
+    with pytest.raises(sakin.SakinError, match="is missing"):
+        sakin.run(out, out.with_name("again"))
+
+
+def test_samples_of_drops_are_not_input(corpus, out):
+    first = sakin.run(corpus, out)
+    assert sakin.run(f"{out}/**/*.parquet", out.with_name("again")).ledger.read == first.ledger.kept
+
+
+def test_an_empty_output_is_refused(corpus):
+    with pytest.raises(sakin.SakinError, match="the output is empty"):
+        sakin.run(corpus, "")

@@ -109,6 +109,8 @@ def main() -> None:
     # The workers are processes; a pool of threads in each would only get in the way.
     for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(threads, "1")
+    # Arrow's own allocator holds on to what it has freed, a hundred megabytes in each worker.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     log = logging.getLogger("sakin")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

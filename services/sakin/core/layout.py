@@ -8,6 +8,7 @@ KEPT = "kept"
 DROPPED = "dropped"
 MANIFEST = "manifest.json"
 REPORT = "report.html"
+CARD = "README.md"
 SUCCESS = "_SUCCESS"
 
 # Data tools pass over names that begin with an underscore or a dot.

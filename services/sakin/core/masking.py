@@ -8,7 +8,6 @@ from sakin.core.document import Document
 from sakin.core.stage import Masker
 
 _SHORTEST_NUMBER = 10**6
-_LARGEST_JSON_NUMBER = 2**63 - 1
 _DEEPEST_FIELD = 100
 
 
@@ -21,30 +20,40 @@ class NoMasker:
     def mask_url(self, url: str) -> str:
         return url
 
+    def mask_field(self, name: str, value: str) -> str:
+        return value
+
 
 def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> Any:
     """The value as masked JSON data. A field's name is its context: `phone` tells what its digits are."""
     if isinstance(value, str):
-        if "%" in value and "/" in value and " " not in value:
-            value = masker.mask_url(value)
-        lead_in = f"{name}: "
-        return masker.mask(lead_in + value).removeprefix(lead_in)
-    if value is None or isinstance(value, float):
+        return masker.mask_field(name, value)
+    if value is None or (isinstance(value, float) and not value.is_integer()):
         return value
-    if isinstance(value, int):
-        masked = mask_value(masker, str(value), name) if abs(value) >= _SHORTEST_NUMBER else None
-        return masked if masked and (masked != str(value) or abs(value) > _LARGEST_JSON_NUMBER) else value
+    if isinstance(value, int | float):
+        whole = as_whole(value)
+        masked = masker.mask_field(name, str(whole)) if abs(value) >= _SHORTEST_NUMBER else None
+        return (
+            masked
+            if masked and (masked != str(whole) or (isinstance(value, int) and value.bit_length() > 63))
+            else value
+        )
     if isinstance(value, Mapping) and depth < _DEEPEST_FIELD:
         fields: dict[str, Any] = {}
         for key, item in value.items():
             masked_key = masker.mask(str(key))
             # Two addresses used as keys must not become one.
             unique_key = f"{masked_key} {len(fields)}" if masked_key in fields else masked_key
-            fields[unique_key] = mask_value(masker, item, masked_key, depth + 1)
+            fields[unique_key] = mask_value(masker, item, f"{name} {masked_key}", depth + 1)
         return fields
     if isinstance(value, list | tuple) and depth < _DEEPEST_FIELD:
         return [mask_value(masker, item, name, depth + 1) for item in value]
     return mask_value(masker, as_text(value), name)
+
+
+def as_whole(value: Any) -> Any:
+    """pandas saves a column of whole numbers as floats as soon as one of them is missing."""
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**63 else value
 
 
 def as_text(value: Any) -> str:

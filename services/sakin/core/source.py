@@ -33,6 +33,7 @@ class Problem(BaseModel):
     message: str
     # Set where the file was not read to its end: the record from which another try goes on.
     unread_from: int | None = None
+    may_pass: bool = False  # the cause lies outside the file, so the same command tries again
 
     def masked(self, mask: Callable[[str], str]) -> "Problem":
         return self.model_copy(update={"message": mask(self.message)})

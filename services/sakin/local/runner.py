@@ -130,7 +130,7 @@ def _conclude(snapshot: Snapshot, name: str, files: Sequence[InputFile]) -> Resu
     if account.ledger.read == account.ledger.dropped_by(READ):
         error = InputError(why_no_documents(account.ledger, problems, snapshot.plan.trial))
         # So that the command, once it is put right, is not refused as a change.
-        snapshot.withdraw(own)
+        snapshot.withdraw_latest(own)
         if snapshot.sources:
             finish(snapshot, name)
         raise error

@@ -1,6 +1,7 @@
 """Closes a snapshot whose parts all have their receipts."""
 
 from sakin.core import layout
+from sakin.publish.card import render_card
 from sakin.publish.manifest import Manifest, manifest_of
 from sakin.publish.report import render_report
 from sakin.publish.snapshot import Snapshot
@@ -10,5 +11,6 @@ def finish(snapshot: Snapshot, name: str) -> Manifest:
     manifest = manifest_of(snapshot, name)
     snapshot.store.write(layout.MANIFEST, manifest.model_dump_json(indent=2).encode())
     snapshot.store.write(layout.REPORT, render_report(manifest).encode())
+    snapshot.store.write(layout.CARD, render_card(manifest).encode())
     snapshot.store.write(layout.SUCCESS, b"")
     return manifest

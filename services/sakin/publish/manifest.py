@@ -39,6 +39,7 @@ class Manifest(BaseModel):
     stage_versions: dict[str, int]
     models: dict[str, str]
     libraries: dict[str, str]
+    signals: list[str]
     trial: Trial | None
     projection: Projection | None
     ledger: Ledger

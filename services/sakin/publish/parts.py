@@ -23,12 +23,12 @@ from sakin.stores.band_index import Positions
 
 PUBLISH = "publish"
 
-_KEPT_COLUMNS = ("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata")
-_DROPPED_COLUMNS = (
+KEPT_COLUMNS = ("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata")
+DROPPED_COLUMNS = (
     *("id", "position", "url", *DROP_COLUMNS.names, "duplicate_of"),
     *("text", "date", "language", "language_score", "source"),
 )
-_ROW_GROUP_BYTES = 16 << 20
+_ROW_GROUP_BYTES = 8 << 20
 
 ReadBatches = Callable[[], Iterable[pa.RecordBatch]]
 
@@ -99,7 +99,7 @@ def _is_among(rows: pa.Table, positions: Positions) -> NDArray[np.bool_]:
 
 def _kept(rows: pa.Table, duplicates: Duplicates, signals: Sequence[str]) -> pa.Table:
     stays = rows["stage"].is_null().to_numpy() & ~_is_among(rows, duplicates.positions)
-    return _with_signals(rows.select([*_KEPT_COLUMNS, "signals"]).filter(stays), _KEPT_COLUMNS, signals)
+    return _with_signals(rows.select([*KEPT_COLUMNS, "signals"]).filter(stays), KEPT_COLUMNS, signals)
 
 
 def _drops(rows: pa.Table, duplicates: Duplicates) -> pa.Table:
@@ -136,4 +136,4 @@ def _sampled_positions(drops: Iterable[pa.Table]) -> Positions:
 def _dropped(drops: pa.Table, sampled: Positions, signals: Sequence[str]) -> pa.Table:
     texts = pc.if_else(_is_among(drops, sampled), drops["text"], pa.scalar(None, pa.string()))
     drops = drops.drop_columns("text").append_column("text", pc.utf8_slice_codeunits(texts, 0, SAMPLE_CHARACTERS))
-    return _with_signals(drops, _DROPPED_COLUMNS, signals)
+    return _with_signals(drops, DROPPED_COLUMNS, signals)

@@ -37,6 +37,7 @@ class Plan(BaseModel):
     stage_versions: dict[str, int]
     models: dict[str, str]  # checksums of models and lists
     libraries: dict[str, str]
+    signals: list[str]
     trial: Trial | None
 
     def changes_from(self, stored: "Plan") -> list[str]:
@@ -74,5 +75,6 @@ def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None)
         stage_versions={name: stage.version for name, stage in stages.items()},
         models={f"{name}.{key}": digest for name, stage in stages.items() for key, digest in stage.assets.items()},
         libraries={library: version(library) for library in libraries},
+        signals=list(pipeline.signals),
         trial=trial,
     )

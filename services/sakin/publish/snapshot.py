@@ -11,6 +11,7 @@ from pydantic import BaseModel, RootModel
 
 from sakin.core import layout
 from sakin.core.errors import SnapshotError
+from sakin.core.ledger import DEDUP
 from sakin.core.source import InputFile, Problem, Source
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Receipt
@@ -29,6 +30,8 @@ class _Registration(RootModel[list[Source]]):
 
 
 def snapshot_store(output: str, name: str) -> ObjectStore:
+    if not output.strip():
+        raise SnapshotError("the output is empty; give a folder or an s3:// prefix")
     if not _NAME.fullmatch(name):
         raise SnapshotError(f'"{name}" cannot name a snapshot; use letters, digits, dots and hyphens')
     return open_store(f"{output.rstrip('/')}/{name}")
@@ -41,6 +44,7 @@ class Snapshot:
         self.plan = self._open_plan(plan)
         registrations = self._load_all(layout.SOURCES, _Registration)
         self.sources = {source.number: source for registration in registrations for source in registration.root}
+        self._latest = [source.number for source in registrations[-1].root] if registrations else []
         self.receipts = self._load_all(layout.RECEIPTS, Receipt)
 
     def _open_plan(self, plan: Plan) -> Plan:
@@ -79,19 +83,20 @@ class Snapshot:
         return {receipt.source for receipt in self.receipts if receipt.end.finished}
 
     def open_problems(self) -> list[Problem]:
-        """All but the failures to read a file that a later source has taken up again."""
-        latest = {file.key: source.number for source in self.sources.values() for file in source.files}
+        """All but those that a later source has put right, by reading the file again or reading on."""
+        latest = {file.key: (source.number, file.skip) for source in self.sources.values() for file in source.files}
         return [
             problem
             for receipt in self.receipts
             for problem in receipt.problems
-            if problem.unread_from is None or latest[problem.file_key] == receipt.source
+            for number, skip in [latest[problem.file_key]]
+            if number == receipt.source or (skip and problem.unread_from is None)
         ]
 
     def reconcile(self, files: Sequence[InputFile], text_field: str, id_field: str) -> list[InputFile]:
-        """Checks the files against those registered, and returns the new ones and those to try again."""
+        """Checks the files against those registered, and returns the new ones and those to read again."""
         known = {file.key: (source, file) for source in self.sources.values() for file in source.files}
-        unread = {problem.file_key: problem.unread_from for problem in self.open_problems()}
+        problems = {problem.file_key: problem for problem in self.open_problems()}
         finished, changes, fresh = self.finished_sources(), [], []
         for file in files:
             if file.key not in known:
@@ -99,11 +104,15 @@ class Snapshot:
                 continue
             source, before = known[file.key]
             before.address = file.address
-            skip = unread.get(file.key) if source.number in finished else None
-            if skip != 0:
-                changes += _changes(source, before, file, text_field, id_field)
-            if skip is not None:
-                fresh.append(file.model_copy(update={"skip": skip}))
+            changed = _changes(source, before, file, text_field, id_field)
+            problem = problems.get(file.key) if source.number in finished else None
+            # A mended file is read anew if it gave nothing before, or if dedup will drop what it gave.
+            if changed and problem and (problem.unread_from == 0 or DEDUP in self.plan.recipe):
+                fresh.append(file)
+            elif changed:
+                changes += changed
+            elif problem and problem.may_pass:
+                fresh.append(file.model_copy(update={"skip": problem.unread_from}))
         self._refuse("was made from other input", changes)
         missing = [file.name for source, file in known.values() if source.number not in finished and not file.address]
         self._refuse(
@@ -120,14 +129,16 @@ class Snapshot:
         ):
             raise SnapshotError(f"{self.store.root} is being written by another run")
         self.sources |= {source.number: source for source in sources}
+        self._latest = [source.number for source in sources]
 
     def commit(self, receipt: Receipt) -> None:
         if not self.store.create(_receipt_key(receipt.name), receipt.model_dump_json().encode()):
             raise SnapshotError(f"{self.store.root} is being written by another run")
         self.receipts.append(receipt)
 
-    def withdraw(self, numbers: Collection[int]) -> None:
-        """Takes back the last registrations, which gave no document."""
+    def withdraw_latest(self, empty_sources: Collection[int]) -> None:
+        """Takes back the last registration, if all of it is among the sources that gave no document."""
+        numbers = self._latest if all(number in empty_sources for number in self._latest) else []
         for receipt in reversed(self.receipts):
             if receipt.source in numbers:
                 self.store.delete(_receipt_key(receipt.name))
@@ -142,9 +153,12 @@ class Snapshot:
     def remove_uncommitted(self) -> None:
         """Deletes what an interrupted run wrote without a receipt, and checks that the rest is there."""
         committed = {receipt.name for receipt in self.receipts}
-        present = {key for folder in (layout.KEPT, layout.DROPPED, layout.BANDS) for key in self.store.keys(folder)}
-        shards = (shard.path for receipt in self.receipts for shard in (receipt.kept, receipt.dropped))
-        self._refuse("has lost shards", [path for path in shards if path not in present])
+        folders = (layout.KEPT, layout.DROPPED, layout.BANDS)
+        present = {key: size for folder in folders for key, size in self.store.sizes(folder).items()}
+        shards = (shard for receipt in self.receipts for shard in (receipt.kept, receipt.dropped))
+        self._refuse(
+            "has lost or damaged shards", [each.path for each in shards if present.get(each.path) != each.bytes]
+        )
         for key in present:
             part = re.fullmatch(r"\w+/(?:bands/)?(\d{8}-\d{5})\.\w+", key)
             if part and part[1] not in committed:

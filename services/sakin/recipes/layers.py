@@ -63,6 +63,7 @@ def _parse(path: Path) -> dict[str, Any]:
 
 def override_layers(overrides: Overrides) -> list[Layer]:
     """From `{"quality.min_words": 30}`, or from `["quality.min_words=30"]` with values in YAML."""
+    overrides = [overrides] if isinstance(overrides, str) else overrides
     pairs = overrides.items() if isinstance(overrides, Mapping) else map(_parse_assignment, overrides)
     layers = []
     for key, value in pairs:

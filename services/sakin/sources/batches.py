@@ -15,7 +15,7 @@ from sakin.core.sampling import draw
 from sakin.core.source import InputFile, Problem, Source
 from sakin.core.verdict import Drop, Dropped
 from sakin.sources.file_reader import FileReader
-from sakin.sources.records import DAMAGED, ReadOptions, Record, Refused, UnreadableFile
+from sakin.sources.records import DAMAGED, FailedRead, ReadOptions, Record, Refused, UnreadableFile
 
 BATCH_BYTES = 4 << 20
 BATCH_RECORDS = 2_000
@@ -135,4 +135,5 @@ class SourceReader:
                 self._item += 1
                 yield record
         except UnreadableFile as error:
-            yield Problem(file_key=file.key, message=f"{file.name}: {error}", unread_from=file.skip + self._item)
+            message, may_pass = f"{file.name}: {error}", isinstance(error, FailedRead)
+            yield Problem(file_key=file.key, message=message, unread_from=file.skip + self._item, may_pass=may_pass)

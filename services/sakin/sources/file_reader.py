@@ -9,7 +9,16 @@ from sakin.core.verdict import Drop
 from sakin.sources.decompress import GZIP, ZSTD, pieces_of
 from sakin.sources.jsonl import read_jsonl
 from sakin.sources.pages import WholeFile, looks_binary, looks_like_html
-from sakin.sources.records import TOO_LARGE, UNSUPPORTED, ReadOptions, Record, Refused, UnreadableFile, damaged
+from sakin.sources.records import (
+    TOO_LARGE,
+    UNSUPPORTED,
+    FailedRead,
+    ReadOptions,
+    Record,
+    Refused,
+    UnreadableFile,
+    damaged,
+)
 from sakin.sources.stream import Stream
 from sakin.sources.warc import VERSION_LINE, read_warc
 from sakin.stores.files import describe_failure, open_file
@@ -18,6 +27,7 @@ _EXTENSIONS = re.compile(r"(?:\.(\w+))??(?:\.(gz|zstd?|bz2|xz))?\Z")
 _JSONL = ("jsonl", "ndjson", "json")
 _HTML = ("html", "htm", "xhtml", "shtml")
 _TEXT = ("txt", "text", "md", "markdown", "rst")
+_BUNDLES = ("tar", "tgz", "zip", "wacz", "7z")
 _ARC_ADVICE = "an ARC file must be converted first: pip install warcio; warcio recompress FILE.arc.gz FILE.warc.gz"
 
 
@@ -31,7 +41,7 @@ class FileReader:
         try:
             yield from self._open()
         except (OSError, SakinError) as error:
-            raise UnreadableFile(f"cannot be read: {describe_failure(error)}") from None
+            raise FailedRead(f"cannot be read: {describe_failure(error)}") from None
 
     def _open(self) -> Iterator[Record]:
         found = _EXTENSIONS.search(self._file.name.lower())
@@ -53,9 +63,11 @@ class FileReader:
         head, limit = stream.peek(1).lstrip(), self._options.max_record_bytes
         if head.startswith(b"filedesc://"):
             raise UnreadableFile(_ARC_ADVICE)
+        if extension in _BUNDLES:
+            raise UnreadableFile(f"a .{extension} file is not looked into; unpack it first")
         if VERSION_LINE.match(head) or extension in ("warc", "wet", "wat"):
             yield from read_warc(stream, limit)
-        elif extension in _JSONL or (extension not in _HTML and _is_json_line(head)):
+        elif extension in _JSONL or (extension not in (*_HTML, "md") and _is_json_line(head)):
             yield from read_jsonl(stream, self._options)
         elif extension in _HTML or looks_like_html(head):
             yield _whole_file(stream, limit, is_html=True)

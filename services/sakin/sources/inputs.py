@@ -10,13 +10,19 @@ from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
-from sakin.core import layout
 from sakin.core.errors import InputError, SakinError
 from sakin.core.source import InputFile
+from sakin.sources.earlier_results import without_bookkeeping
 from sakin.sources.listings import crawl_listing, is_listing, listed_addresses
 from sakin.stores.files import PATIENCE_AT_START, describe_failure, is_remote, open_file, without_credentials
 
 _HASHED_UP_TO = 8 << 20
+# What changes when a signed address is renewed.
+_SIGNATURE = re.compile(
+    r"(?<=://)[^/?]*@|[?&](?:x-amz-[\w-]+|x-goog-[\w-]+|awsaccesskeyid|key-pair-id|"
+    r"policy|expires|signature|token|s(?:ig|[eptvr]))=[^&]*",
+    re.IGNORECASE,
+)
 _WILDCARD = re.compile(r"[*?\[]")
 
 Notify = Callable[[str], None]
@@ -32,7 +38,8 @@ def expand_inputs(inputs: Iterable[str], output: str, notify: Notify) -> list[In
         except OSError as error:
             raise InputError(f"{getattr(error, 'filename', None) or shown}: {describe_failure(error)}") from None
         if not found:
-            raise InputError(f"{shown}: there is no such file, or nothing in it that is not hidden or the output")
+            passed_over = "hidden files, listings in a folder, and the output are passed over"
+            raise InputError(f"{shown}: there is no such file, or it holds no input ({passed_over})")
         files |= {file.address: file for file in found}
     if not files:
         raise InputError("no input was given")
@@ -40,7 +47,7 @@ def expand_inputs(inputs: Iterable[str], output: str, notify: Notify) -> list[In
 
 
 def _input_file(address: str, size: int | None = None, version: str | None = None) -> InputFile:
-    key = hashlib.sha256(os.fsencode(address)).hexdigest()[:24]
+    key = hashlib.sha256(os.fsencode(_SIGNATURE.sub("", address) if is_remote(address) else address)).hexdigest()[:24]
     return InputFile(address=address, name=without_credentials(address), key=key, size=size, version=version)
 
 
@@ -79,7 +86,7 @@ def _local_paths(given: str, output: str, notify: Notify) -> list[str]:
     matches = [given] if Path(given).exists() else glob.glob(given, recursive=True)  # noqa: PTH207
     paths = [Path(match).resolve() for match in matches]
     found = {file for path in paths for file in (_walk(path) if path.is_dir() else [str(path)])}
-    return _without_bookkeeping([path for path in found if not path.startswith(output)], notify)
+    return without_bookkeeping([path for path in found if not path.startswith(output)], notify)
 
 
 def _walk(folder: Path) -> Iterator[str]:
@@ -101,7 +108,7 @@ def _s3_files(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
     from sakin.stores.s3 import list_objects
 
     prefix = _WILDCARD.split(given, maxsplit=1)[0]
-    wanted = re.compile(_s3_pattern(given.rstrip("/")) + "(?:/.+)?")
+    wanted = re.compile(f"(?:{re.escape(given.rstrip('/'))}|{_s3_pattern(given.rstrip('/'))})(?:/.+)?")
     try:
         objects = {
             address: (size, f"etag {etag}")
@@ -110,7 +117,7 @@ def _s3_files(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
         }
     except SakinError as error:
         raise InputError(str(error)) from None
-    return (_input_file(address, *objects[address]) for address in _without_bookkeeping(list(objects), notify))
+    return (_input_file(address, *objects[address]) for address in without_bookkeeping(list(objects), notify))
 
 
 def _s3_pattern(pattern: str) -> str:
@@ -119,20 +126,3 @@ def _s3_pattern(pattern: str) -> str:
     pieces[::2] = map(re.escape, pieces[::2])
     pieces[1::2] = [meaning.get(wildcard) or wildcard.replace("[!", "[^") for wildcard in pieces[1::2]]
     return "".join(pieces)
-
-
-def _without_bookkeeping(addresses: list[str], notify: Notify) -> list[str]:
-    """Of an earlier result only the kept shards are input, and only if no other files lie beside it."""
-    snapshots = tuple(address.removesuffix(layout.PLAN) for address in addresses if address.endswith(layout.PLAN))
-    others = [
-        address
-        for address in addresses
-        if not (address.startswith(snapshots) or address.endswith(f"/{layout.SUCCESS}") or is_listing(address))
-    ]
-    for snapshot in snapshots:
-        if others:
-            notify(f"Passing over the earlier result {snapshot}; name it as an input to read it.")
-        elif snapshot + layout.SUCCESS not in addresses:
-            raise InputError(f"{snapshot}: this result is unfinished; run its command again first")
-    shards = tuple(f"{snapshot}{layout.KEPT}/" for snapshot in snapshots)
-    return others or [address for address in addresses if address.startswith(shards)]

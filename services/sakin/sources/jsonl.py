@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -12,7 +13,7 @@ import orjson
 from sakin.core.document import Document
 from sakin.core.verdict import Drop
 from sakin.sources.records import TOO_LARGE, ReadOptions, Record, Refused, UnreadableFile, damaged
-from sakin.sources.rows import document_from_row
+from sakin.sources.rows import document_from_row, missing_field
 from sakin.sources.stream import Stream
 
 _TRIAL_LINES = 1000
@@ -53,7 +54,7 @@ class JsonLine:
 
 def read_jsonl(stream: Stream, options: ReadOptions) -> Iterator[Record]:
     head = stream.peek(1).lstrip()
-    if head.startswith(b"["):
+    if re.match(rb'\[\s*[{"]', head):
         raise UnreadableFile(_NOT_JSONL.format(".[]"))
     if head.startswith((b"{\n", b"{\r\n")):
         raise UnreadableFile(_NOT_JSONL.format("."))
@@ -68,9 +69,11 @@ def _check_text_field(lines: Iterator[Record], options: ReadOptions) -> list[Rec
     for line in islice(lines, _TRIAL_LINES):
         first.append(line)
         parsed = line.parse(options)
-        if isinstance(parsed, Document) or parsed.drop.reason == "no_text":
+        if isinstance(parsed, Document) and not parsed.id and options.id_field != "id":
+            cause = cause or missing_field(options.id_field, parsed.metadata, "--id-field")
+        elif isinstance(parsed, Document) or parsed.drop.reason == "no_text":
             return first
-        if parsed.drop.reason == "no_text_field":
+        elif parsed.drop.reason == "no_text_field":
             cause = cause or parsed.drop.detail
         if (size := size + line.size) > options.max_record_bytes:
             break

@@ -32,7 +32,7 @@ def _as_utf8(body: bytes, charset: str | None, *, is_html: bool) -> bytes:
     if "\ufffd" not in text and (b"\x1b" not in body or _ISO_2022_KANJI not in body):
         return body
     if len(body) - len(text) >= 2 * text.count("\ufffd") > 0:
-        return text.encode()
+        return body.decode(errors="ignore").encode()
     declared = (charset and map_encoding_to_html5(charset, False)) or detect_encoding(body, from_html_meta=is_html)
     encoding = (declared if declared != "utf-8" else detect_encoding(body, max_len=len(body))) or "utf-8"
     return body.decode(_AS_BROWSERS_READ.get(encoding, encoding), "replace").encode()

@@ -28,6 +28,8 @@ class ParquetRows:
         text_field, columns = self._options.text_field, parquet.schema_arrow.names
         if text_field not in columns and text_field.partition(".")[0] not in columns:
             raise UnreadableFile(missing_field(text_field, columns))
+        if (id_field := self._options.id_field) != "id" and not {id_field, id_field.partition(".")[0]} & {*columns}:
+            raise UnreadableFile(missing_field(id_field, columns, "--id-field"))
         first_row = 0
         for number in range(parquet.num_row_groups):
             group = parquet.metadata.row_group(number)

@@ -40,5 +40,9 @@ class UnreadableFile(Exception):
     """The whole file is of no use as it is. The message says why, and what to do."""
 
 
+class FailedRead(UnreadableFile):
+    """The disk or the network failed."""
+
+
 def damaged(place: str, cause: str) -> Refused:
     return Refused(Drop(DAMAGED, detail=f"{place}: {cause}"))

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from sakin.core.document import Document
-from sakin.core.masking import as_text
+from sakin.core.masking import as_text, as_whole
 from sakin.core.verdict import Drop
 from sakin.sources.records import TOO_LARGE, ReadOptions, Refused
 
@@ -15,9 +15,9 @@ _OWN_COLUMNS = frozenset({"id", "position", "text", "source", "language", "langu
 _MOST_FIELDS_NAMED = 30
 
 
-def missing_field(text_field: str, found: Iterable[str]) -> str:
+def missing_field(text_field: str, found: Iterable[str], option: str = "--text-field") -> str:
     names = ", ".join(list(map(str, found))[:_MOST_FIELDS_NAMED]) or "none"
-    return f'no "{text_field}" field (found: {names}); use --text-field'
+    return f'no "{text_field}" field (found: {names}); use {option}'
 
 
 def take_field(row: dict[str, Any], name: str) -> Any:
@@ -36,7 +36,7 @@ def _take_text(row: dict[str, Any], name: str) -> str | None:
         value = take_field(row, name)
     except KeyError:
         return None
-    return value if value is None or isinstance(value, str) else as_text(value)
+    return value if value is None or isinstance(value, str) else as_text(as_whole(value))
 
 
 def document_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Document | Refused:
@@ -49,9 +49,10 @@ def document_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> 
     document = Document(id=_take_text(row, options.id_field) or "")
     if is_own:
         row = _take_own_columns(row, document)
-    elif isinstance(nested := row.get("metadata"), dict) and row.keys().isdisjoint(nested):
-        del row["metadata"]  # as datatrove and Dolma write it
-        row |= nested
+    elif isinstance(nested := row.get("metadata"), dict):  # as datatrove and Dolma write it
+        del row["metadata"]
+        clashing = {name: value for name, value in nested.items() if name in row}
+        row = nested | row | ({"metadata": clashing} if clashing else {})
     document.url, document.date = _take_text(row, "url"), _take_text(row, "date")
     document.metadata = row
     if not isinstance(text, str | bytes):

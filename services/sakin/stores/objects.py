@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -23,8 +23,11 @@ class ObjectStore(Protocol):
     def move_in(self, key: str, file: Path) -> None:
         """Stores a finished local file, which is gone afterwards."""
 
+    def sizes(self, folder: str) -> dict[str, int]:
+        """Everything under the folder, sorted by key."""
+
     def keys(self, folder: str) -> list[str]:
-        """Everything under the folder, sorted."""
+        return list(self.sizes(folder))
 
     def delete(self, key: str) -> None: ...
 
@@ -55,7 +58,7 @@ def flush_to_disk(path: Path) -> None:
         os.close(descriptor)
 
 
-class FolderStore:
+class FolderStore(ObjectStore):
     def __init__(self, root: Path) -> None:
         self.folder = root
         self.root = str(root)
@@ -88,9 +91,13 @@ class FolderStore:
         file.replace(target)
         flush_to_disk(target.parent)
 
-    def keys(self, folder: str) -> list[str]:
-        paths = (self.folder / folder).rglob("*")
-        return sorted(path.relative_to(self.folder).as_posix() for path in paths if path.is_file())
+    def sizes(self, folder: str) -> dict[str, int]:
+        found = {}
+        for path in (self.folder / folder).rglob("*"):
+            with suppress(FileNotFoundError):  # another writer's temporary file
+                if path.is_file():
+                    found[path.relative_to(self.folder).as_posix()] = path.stat().st_size
+        return dict(sorted(found.items()))
 
     def delete(self, key: str) -> None:
         (self.folder / key).unlink(missing_ok=True)

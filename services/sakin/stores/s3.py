@@ -15,6 +15,7 @@ from minio.error import MinioException, S3Error
 from urllib3.exceptions import HTTPError
 
 from sakin.core.errors import SakinError, Unavailable
+from sakin.stores.objects import ObjectStore
 from sakin.stores.remote import PASSING_STATUSES, TIMEOUT, pool_for
 
 _RETRIES = urllib3.Retry(total=5, backoff_factor=0.2, status_forcelist=PASSING_STATUSES, allowed_methods=None)
@@ -87,7 +88,7 @@ def list_objects(prefix: str) -> Iterator[tuple[str, int, str]]:
                 yield f"s3://{bucket}/{found.object_name}", found.size or 0, found.etag or ""
 
 
-class S3Store:
+class S3Store(ObjectStore):
     def __init__(self, root: str) -> None:
         self.root = root.rstrip("/")
 
@@ -126,9 +127,9 @@ class S3Store:
             client.fput_object(*_split(self._address(key)), str(file))
         file.unlink()
 
-    def keys(self, folder: str) -> list[str]:
+    def sizes(self, folder: str) -> dict[str, int]:
         found = list_objects(self._address(f"{folder}/" if folder else ""))
-        return sorted(address.removeprefix(f"{self.root}/") for address, _, _ in found)
+        return dict(sorted((address.removeprefix(f"{self.root}/"), size) for address, size, _ in found))
 
     def delete(self, key: str) -> None:
         with _client(self._address(key)) as client:

@@ -13,8 +13,9 @@ _TAG = re.compile(
     rf"<(?P<closing>/?)(?P<name>{_INLINE}|(?P<block>{_BLOCK}))(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+/?>", re.IGNORECASE
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});")
-_INLINE_CODE = re.compile(r"(`[^`\n]++`)")
+_INLINE_CODE = re.compile(r"(`[^`\n]++`|(?:(?<=\n\n)|\A)(?:(?: {4}|\t)[^\n]*+\n?)++)")  # and indented blocks
 _NAMED_AFTER = re.compile(r"\s(?:tag|element|entit|attribute|block)|\s?(?:タグ|要素)", re.IGNORECASE)
+_NAMED_BEFORE = re.compile(r"\b(?:write|written as|type|entity|escaped? as) \Z", re.IGNORECASE)
 _NEVER_CLOSED = ("br", "hr", "wbr")
 # Stands for a removed block tag until its neighbours are known. Control characters are gone by now.
 _BREAK = "\x00"
@@ -70,6 +71,8 @@ def _join_at_breaks(prose: str) -> str:
 
 def _replace_entity(entity: re.Match[str]) -> str:
     name = entity[1]
-    if _NAMED_AFTER.match(entity.string, entity.end()) or not (name[0] == "#" or f"{name};" in html5):
+    text, start = entity.string, entity.start()
+    is_mentioned = _NAMED_AFTER.match(text, entity.end()) or _NAMED_BEFORE.search(text, max(start - 12, 0), start)
+    if is_mentioned or not (name[0] == "#" or f"{name};" in html5):
         return entity[0]
     return html.unescape(f"&{name};")

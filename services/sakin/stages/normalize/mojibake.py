@@ -10,6 +10,8 @@ from sakin.text.compiler import compiled
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 _CONTINUATIONS = _CONTINUATION_BYTES.decode("latin-1") + _CONTINUATION_BYTES.decode("cp1252", "ignore")
 _SUSPECT = re.compile(f"[\xc2-\xf4][{_CONTINUATIONS}]|[\x80-\x9f]")
+# As in Portuguese “IRMÃ”, which is right as it stands.
+_END_OF_CAPITALS = re.compile(r"(?<=[A-Z]{2})[\xc2-\xde][”“’»…—–®™\xa0](?!\w)")
 _IS_CONTINUATION = np.zeros(ord(max(_CONTINUATIONS)) + 1, np.bool_)
 _IS_CONTINUATION[[ord(char) for char in _CONTINUATIONS]] = True
 
@@ -29,4 +31,6 @@ def repair_mojibake(text: str) -> str:
     """ftfy has the last word on each suspect line, and changes it only where the repair is clearly better."""
     from ftfy import fix_encoding  # slow to import, and few texts need it
 
-    return "\n".join(fix_encoding(line) if _SUSPECT.search(line) else line for line in text.split("\n"))
+    return "\n".join(
+        fix_encoding(line) if _SUSPECT.search(_END_OF_CAPITALS.sub("", line)) else line for line in text.split("\n")
+    )

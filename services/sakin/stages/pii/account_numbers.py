@@ -12,11 +12,11 @@ from sakin.stages.pii.window import Span, Window, lead_in
 # Not a piece of a longer code, a decimal or a UUID.
 NUMBER_START = r"(?<![a-zA-Z\d])(?<!\d[.,])(?<!\d-)"
 NUMBER_END = r"(?![a-zA-Z\d]|[.,-]\d)"
-OTHER_NUMBER = lead_in(
-    "isbn|issn|ean|upc|gtin|sku|doi|imei|id|uuid|order|invoice|tracking|serial|part|item|model|patent|ts|timestamp",
-    "注文番号|伝票番号|追跡番号|型番|品番",
-    gap=9,
-)
+_CODES = "isbn|issn|ean|upc|gtin|sku|doi|imei|uuid|invoice|tracking|serial|part|model|patent|ts|timestamp"
+_JAPANESE_CODES = "注文番号|伝票番号|追跡番号|型番|品番"
+# A telling format such as 415-555-2671 is overruled only by a clear label; bare digits by a vague one too.
+OTHER_NUMBER = lead_in(f"{_CODES}|(?:order|item) ?(?:#|no|number|id)", _JAPANESE_CODES, gap=9)
+_MAYBE_OTHER_NUMBER = lead_in(f"{_CODES}|id|order|item", _JAPANESE_CODES, gap=9)
 
 
 def _number(pattern: str) -> re.Pattern[str]:
@@ -44,9 +44,10 @@ def cards(window: Window) -> Iterator[Span]:
         longer = _LAST_GROUP.match(window.text, end) if match[2] else None
         named = window.follows(_CARD_WORDS, start)
         in_address = window.text[start - 1 : start] in ("/", "=", "_", "#", "-")
+        other_number = _MAYBE_OTHER_NUMBER if match[0].isdigit() else OTHER_NUMBER
         for stop in [end, longer.end()] if longer else [end]:
             digits = re.sub(r"\D", "", window.text[start:stop])
-            plausible = _ISSUED.fullmatch(digits) and not in_address and not window.follows(OTHER_NUMBER, start)
+            plausible = _ISSUED.fullmatch(digits) and not in_address and not window.follows(other_number, start)
             if (named or plausible) and luhn.is_valid(digits):
                 yield window.span("card", start, stop)
                 break

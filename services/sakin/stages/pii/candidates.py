@@ -26,7 +26,7 @@ def _class_table() -> NDArray[np.uint16]:
         (small, _SMALL | _IN_TOKEN),
         (small.upper(), _CAPITAL | _IN_TOKEN),
         ("abcdefABCDEF", _HEX),
-        (" -./()", _SEPARATOR),
+        (" -./()・", _SEPARATOR),
         ("_-+/.", _IN_TOKEN),
         (".", _DOT),
         (":", _COLON),

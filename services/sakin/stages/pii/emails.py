@@ -11,11 +11,12 @@ from sakin.stages.pii.window import Span, Window
 
 # Latin, Greek and Cyrillic, but not the scripts that run into an address without a space.
 _LETTERS = "a-zA-Z0-9À-ÖØ-öø-ɏͰ-ԯ"
-_REVERSED_LOCAL_PART = re.compile(rf"[{_LETTERS}_+%-](?:[{_LETTERS}_+%-]|[.'](?=[{_LETTERS}_.])){{0,63}}")
+# Japanese carriers have issued addresses with a dot before the at sign, and Markdown puts a backslash there.
+_REVERSED_LOCAL_PART = re.compile(rf"[.\\]?[{_LETTERS}_+%-](?:[{_LETTERS}_+%-]|[.'](?=[{_LETTERS}_.])){{0,63}}")
 _DOMAIN = re.compile(rf"[{_LETTERS}][{_LETTERS}-]*+(?:\.[{_LETTERS}][{_LETTERS}-]*+)+")
 _TOP_LEVEL = re.compile(r"xn--[a-z0-9-]+|[^\W\d_]+")
-_URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/@]++)\Z")
-_PLACEHOLDER = re.compile(r"[<\[{$*]|(?:pass(?:word)?|pwd|secret|x+)\Z", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/@?]++)\Z")
+_PLACEHOLDER = re.compile(r"[<\[{*]|\$[A-Z_{(]{2}|(?i:pass(?:word)?|pwd|secret|x+)\Z")
 _IMAGE_SCALE = re.compile(r"\d(?:\.\d)?x\.[a-z]+")
 _AT_WORD = re.compile(r"[\[({]\s?at\s?[\])}]", re.IGNORECASE)
 _DOT_WORD = r"(?:\.|\s?[\[({]\s?dot\s?[\])}]\s?)"
@@ -64,5 +65,5 @@ def spelled_out_emails(text: str) -> Iterator[Span]:
     for at in _AT_WORD.finditer(text):
         local = _SPELLED_LOCAL_PART.search(text, max(at.start() - 100, 0), at.start())
         domain = _SPELLED_DOMAIN.match(text, at.end())
-        if local and domain and domain[1].lower() in top_level_domains():
+        if local and domain and domain[1] in top_level_domains():
             yield Span(local.start(), domain.end(), "email")

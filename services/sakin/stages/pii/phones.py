@@ -17,7 +17,7 @@ _NORTH_AMERICAN = re.compile(
 )
 _TRUNK_PREFIXED = re.compile(
     rf"{NUMBER_START}(?:\(?0[1-9]\d{{0,3}}(?:\)[ -]?|[ (/-])(?:\d{{1,4}}[ )-]\d{{3,4}}|\d{{6,8}})"
-    rf"|0[1-9](?:[ .]\d\d){{4}}|0[789]0\d{{8}}){NUMBER_END}",
+    rf"|0[1-9](?:[ .]\d\d){{4}}|0[789]0([.・]?)\d{{4}}\1\d{{4}}|0\d{{9}}(?=ま)){NUMBER_END}",
     re.ASCII,
 )
 _TRUNK_REGIONS = ("JP", "GB", "FR", "DE", "AU")
@@ -32,10 +32,11 @@ _PHONE_WORDS = lead_in(
 _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d ?[./ -] ?(?:(?:19|20)\d\d|\d\d?[./-]\d\d?)(?!\d)"  # years, or a date
     r"|\d\d?[./-]\d\d?[./-](?:19|20)\d\d(?!\d)"
-    r"|[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000\Z|\d+\.\d+\Z|\d+00 ?[/-] ?\d+00\Z"  # a quantity, or a range
+    r"|[1-9]\d{0,2}(?:[ .]?\d{3})*[ .]?000\Z|\d+\.\d+\Z|\d+00 ?[/-] ?\d+00\Z"  # a quantity, or a range
 )
 _DIGIT_COUNTS = range(7, 16)
 _FULL_LENGTH = 10
+_COUNTERS = ("件", "円", "人", "台", "回線", "%")
 
 
 def _count_digits(number: str) -> int:
@@ -74,11 +75,13 @@ def _international(run: str) -> str | None:
 
 def _phone_spans(window: Window) -> Iterator[tuple[int, int]]:
     national = [
-        match.span() for match in window.matches(_NORTH_AMERICAN) if match[1] != " " or _is_valid(match[0], "US")
+        match.span()
+        for match in window.matches(_NORTH_AMERICAN)
+        if match[1] != " " or "-" in match[0] or match[0].startswith("1 8")
     ] + [
         match.span()
         for match in window.matches(_TRUNK_PREFIXED)
-        if _count_digits(match[0]) >= _FULL_LENGTH and _is_valid(match[0], *_TRUNK_REGIONS)
+        if _count_digits(match[0]) >= _FULL_LENGTH and _is_valid(match[0].replace("・", "-"), *_TRUNK_REGIONS)
     ]
     yield from (span for span in national if not window.follows(OTHER_NUMBER, span[0]))
     for match in window.matches(_ANY_FORMAT):
@@ -87,7 +90,7 @@ def _phone_spans(window: Window) -> Iterator[tuple[int, int]]:
         if not number and window.follows(_PHONE_WORDS, start) and not _NOT_A_PHONE.match(run):
             whole = [window.text[start:end] for begin, end in national if begin == start]
             number = next(iter(whole or _readings(run)), None)
-        if number:
+        if number and not window.text.startswith(_COUNTERS, start + len(number)):
             yield start, start + len(number)
 
 

@@ -1,5 +1,7 @@
 """The pii stage: replaces personal data with markers such as [EMAIL]. It is also the recipe's masker."""
 
+import html
+import re
 from functools import lru_cache
 from typing import Annotated, Literal, get_args
 from urllib.parse import unquote
@@ -17,6 +19,8 @@ Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secr
 # A redirect's target is encoded once more for each hop.
 _MOST_DECODINGS = 4
 _SHORT_TEXT = 256
+_DISGUISE = re.compile(r"&(?:#\d{1,6}|#[xX][\da-fA-F]{1,5}|commat|period|shy|nbsp);|[\xad\u200b]")
+_SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", "access token", "client secret"))
 
 
 class PiiSettings(StageSettings):
@@ -29,6 +33,15 @@ def _replace(text: str, spans: list[Span]) -> str:
         pieces += [text[done : span.start], f"[{span.kind.upper()}]"]
         done = span.end
     return "".join([*pieces, text[done:]]) if spans else text
+
+
+def _covered(spans: list[Span]) -> int:
+    return sum(span.end - span.start for span in spans)
+
+
+@lru_cache(4096)
+def _lead_in(name: str) -> str:
+    return " ".join(re.findall(r"[A-Z]?[a-z]+|[^\W\d_a-z]+", name)).lower() + ": "
 
 
 class PiiStage(Stage[PiiSettings]):
@@ -47,7 +60,7 @@ class PiiStage(Stage[PiiSettings]):
         counts = dict.fromkeys(self.signals, 0.0)
         segments = []
         for segment in document.segments:
-            spans = find_spans(segment, self._kinds)
+            segment, spans = self._find(segment)
             for span in spans:
                 counts[f"pii_{span.kind}"] += 1
             segments.append(_replace(segment, spans))
@@ -57,7 +70,25 @@ class PiiStage(Stage[PiiSettings]):
         return self._mask_short(text) if len(text) <= _SHORT_TEXT else self._mask(text)
 
     def _mask(self, text: str) -> str:
-        return _replace(text, find_spans(text, self._kinds))
+        return _replace(*self._find(text))
+
+    def _find(self, text: str) -> tuple[str, list[Span]]:
+        """Text that has not been normalised may hide an address behind entities; it is then given up decoded."""
+        spans = find_spans(text, self._kinds)
+        if "&" in text or "\xad" in text or "\u200b" in text:
+            revealed = _DISGUISE.sub(lambda found: html.unescape(found[0]).strip("\xad\u200b"), text)
+            if revealed != text and _covered(others := find_spans(revealed, self._kinds)) > _covered(spans):
+                return revealed, others
+        return text, spans
+
+    def mask_field(self, name: str, value: str) -> str:
+        """The name is context: `homePhone` tells what its digits are."""
+        lead_in = _lead_in(name)
+        if value and "secret" in self._kinds and lead_in.endswith(_SECRET_NAMES):
+            return "[SECRET]"
+        if "%" in value and "/" in value and " " not in value:
+            value = self.mask_url(value)
+        return self.mask(lead_in + value).removeprefix(lead_in)
 
     def mask_url(self, url: str) -> str:
         """The URL as it was if it is clean, and else decoded and masked."""

@@ -1,0 +1,45 @@
+"""Picks the input out of a list of files that may include sakin's own results."""
+
+import re
+from collections.abc import Callable
+
+import orjson
+
+from sakin.core import layout
+from sakin.core.errors import InputError
+from sakin.sources.listings import is_listing
+from sakin.stores.files import open_file
+
+_SHARD = re.compile(rf"(.*/)({layout.KEPT}|{layout.DROPPED})/\d{{8}}-\d{{5}}\.(?:parquet|jsonl)")
+
+
+def without_bookkeeping(addresses: list[str], notify: Callable[[str], None]) -> list[str]:
+    """Of an earlier result only the kept shards are input, and only if no other files lie beside it."""
+    listed = set(addresses)
+    shards = [shard for shard in map(_SHARD.fullmatch, addresses) if shard]
+    roots = {address.removesuffix(layout.PLAN) for address in addresses if address.endswith(layout.PLAN)}
+    roots |= {shard[1] for shard in shards if shard[1] + layout.MANIFEST in listed}
+    inside, drops = tuple(roots), {shard[0] for shard in shards if shard[2] == layout.DROPPED}
+    others = [
+        address
+        for address in addresses
+        if not (address.startswith(inside) or address in drops or address.endswith(f"/{layout.SUCCESS}"))
+        and not is_listing(address)
+    ]
+    for root in sorted(roots) if others else ():
+        notify(f"Passing over the earlier result {root}; name it as an input to read it.")
+    return others or [shard for root in roots for shard in _kept_shards(root, listed)]
+
+
+def _kept_shards(root: str, listed: set[str]) -> list[str]:
+    if not {root + layout.SUCCESS, root + layout.MANIFEST} <= listed:
+        raise InputError(f"{root}: this result is unfinished; run its command again first")
+    with open_file(root + layout.MANIFEST) as file:
+        try:
+            paths = [shard["path"] for shard in orjson.loads(file.read())["shards"]]
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f"{root}{layout.MANIFEST} is damaged") from None
+    kept = [root + path for path in paths if path.startswith(layout.KEPT)]
+    if lost := [shard for shard in kept if shard not in listed]:
+        raise InputError(f"{lost[0]} is in the result's manifest, but is missing")
+    return kept
