@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DATA ?= ../shared/data
 
-.PHONY: install demo test lint lock peers benchmark
+.PHONY: install demo test lint protos lock peers benchmark
 
 install: .venv/installed
 
@@ -26,6 +26,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+protos: install
+	$(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=services --pyi_out=services protos/sakin/v1/*.proto
 
 # Needs uv.
 lock:

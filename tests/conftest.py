@@ -10,7 +10,7 @@ from minio import Minio
 # Set before numba is imported: a kernel that reads past an array must fail its test.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 
-from tests.servers import WebServer, start_minio
+from tests.servers import WebServer, start_minio, start_redis, start_redis_cluster
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -54,6 +54,21 @@ def minio(tmp_path_factory):
     server = start_minio(tmp_path_factory.mktemp("minio"))
     yield server
     server.stop()
+
+
+@pytest.fixture(scope="session")
+def redis_server(tmp_path_factory):
+    server = start_redis(tmp_path_factory.mktemp("redis"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def redis_cluster(tmp_path_factory):
+    nodes = start_redis_cluster(tmp_path_factory.mktemp("cluster"))
+    yield nodes
+    for node in nodes:
+        node.stop()
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ class Shouting(sakin.Stage[ShoutingSettings]):
 
 class FragileSettings(sakin.StageSettings):
     folder: str = ""
+    seconds: float = 0  # spent on each page of a crawl
 
 
 class Fragile(sakin.Stage[FragileSettings]):
@@ -33,6 +34,8 @@ class Fragile(sakin.Stage[FragileSettings]):
 
     def judge(self, document):
         order, mark = document.id, Path(self.settings.folder, document.id)
+        if Path(self.settings.folder, "mended").exists():
+            return sakin.Keep()
         if order.endswith("once"):
             if mark.exists():
                 return sakin.Keep()
@@ -45,6 +48,8 @@ class Fragile(sakin.Stage[FragileSettings]):
             os.kill(os.getpid(), signal.SIGKILL)
         if order.startswith("hang"):
             time.sleep(600)
+        if order.startswith("<") and self.settings.seconds:
+            time.sleep(self.settings.seconds)
         if order == "wait":
             mark.touch()
             while not mark.with_name("go").exists():

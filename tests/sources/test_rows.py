@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sakin
-from sakin.sources.decompress import zstd
+from sakin.core.zstd import zstd
 from tests.samples import column, dropped, kept, prose, write_jsonl
 
 

@@ -6,7 +6,7 @@ import brotli
 import pytest
 
 import sakin
-from sakin.sources.decompress import zstd
+from sakin.core.zstd import zstd
 from tests.samples import column, dropped, gzip_members, html_page, kept, prose, response, responses, warc_record
 
 JAPANESE = "これは日本語の文章です。①髙橋さんは今日も元気に学校へ行きました。"

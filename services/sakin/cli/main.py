@@ -8,17 +8,13 @@ from typing import Annotated, Literal
 
 import typer
 
+from sakin.cli import mesh
+from sakin.cli.options import EXIT_FAILED, EXIT_INCOMPLETE, IdField, Inputs, Only, Overrides, SnapshotName, TextField
 from sakin.core.errors import SakinError
 
-EXIT_FAILED, EXIT_INCOMPLETE = 1, 3
 _ALLOCATIONS_PER_COLLECTION = 200_000
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-Overrides = Annotated[
-    list[str] | None,
-    typer.Option("--set", metavar="STAGE.KEY=VALUE", help="Change a setting; the value is YAML. May be repeated."),
-]
 
 
 def _show_version(wanted: bool) -> None:
@@ -38,27 +34,18 @@ def sakin(
 
 @app.command()
 def run(
-    inputs: Annotated[
-        list[str],
-        typer.Argument(
-            metavar="INPUT...",
-            help="Files, folders, globs, s3:// or https:// addresses, warc.paths.gz listings, "
-            "Common Crawl names (CC-MAIN-2025-13) or earlier results.",
-        ),
-    ],
+    inputs: Inputs,
     output: Annotated[str, typer.Option("--output", "-o", metavar="OUT", help="A folder or s3:// prefix.")],
     recipe: Annotated[str, typer.Option(metavar="NAME|FILE", help="A bundled recipe, or a YAML file.")] = "web",
-    snapshot: Annotated[
-        str | None, typer.Option(metavar="NAME", help='The folder under OUT: the crawl\'s name, or else "default".')
-    ] = None,
+    snapshot: SnapshotName = None,
     overrides: Overrides = None,
-    only: Annotated[str | None, typer.Option(metavar="STAGE,...", help="Run just these stages, and pii.")] = None,
+    only: Only = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="A trial on the first N records.")] = None,
     sample: Annotated[float | None, typer.Option(metavar="FRACTION", help="A trial on a seeded sample.")] = None,
     workers: Annotated[int | None, typer.Option(metavar="N", help="Processes; by default one a core.")] = None,
     shard_format: Annotated[Literal["parquet", "jsonl"], typer.Option("--format", help="Of the shards.")] = "parquet",
-    text_field: Annotated[str, typer.Option(metavar="NAME", help="In JSONL and Parquet input.")] = "text",
-    id_field: Annotated[str, typer.Option(metavar="NAME", help="In JSONL and Parquet input.")] = "id",
+    text_field: TextField = "text",
+    id_field: IdField = "id",
 ) -> None:
     """Clean and deduplicate crawl files into a dataset.
 
@@ -103,6 +90,9 @@ def fetch(
         for setting, checksum in stage.assets.items():
             print(f"{name}.{setting}  {checksum}")
     print(f"The recipe is ready to run offline. Downloads are kept in {cache_folder()}")
+
+
+app.add_typer(mesh.commands)
 
 
 def main() -> None:

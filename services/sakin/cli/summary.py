@@ -1,6 +1,8 @@
 """What a run prints at its end: the funnel, the projection of a trial, and any problems."""
 
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from rich import box
 from rich.console import Console
@@ -8,27 +10,29 @@ from rich.filesize import decimal
 from rich.table import Table
 
 from sakin.core import layout
-from sakin.local.runner import Result
-from sakin.publish.manifest import Manifest
+from sakin.core.funnel import FunnelStep
+
+if TYPE_CHECKING:
+    from sakin.local.runner import Result
 
 _MOST_PROBLEMS_SHOWN = 50
 
 
-def _funnel(manifest: Manifest) -> Table:
+def print_funnel(steps: Sequence[FunnelStep]) -> None:
     table = Table("stage and reason", box=box.SIMPLE_HEAD, pad_edge=False)
     for heading in ("dropped", "of its input", "left", "CPU s"):
         table.add_column(heading, justify="right")
-    for step in manifest.funnel():
+    for step in steps:
         entered, left = max(step.entered, 1), step.entered - step.dropped
         figures = (f"{step.dropped:,}", f"{step.dropped / entered:.1%}", f"{left:,}", f"{step.cpu_seconds:,.1f}")
         table.add_row(step.stage, *figures, style="bold")
         for reason, count in step.reasons.items():
             table.add_row(f"  {reason}", f"{count:,}", f"{count / entered:.1%}")
-    return table
+    Console(markup=False, highlight=False).print(table)
 
 
-def print_summary(result: Result) -> None:
-    Console(markup=False, highlight=False).print(_funnel(result.manifest))
+def print_summary(result: "Result") -> None:
+    print_funnel(result.manifest.funnel())
     ledger = result.ledger
     print(
         f"Kept {ledger.kept:,} of {ledger.read:,} records ({ledger.kept / ledger.read:.1%}) in {result.location}/kept"
@@ -38,10 +42,14 @@ def print_summary(result: Result) -> None:
             f"Projected for the whole input: {whole.records:,} records, {whole.kept:,} kept "
             f"({decimal(whole.kept_bytes)}), {_rounded(whole.core_hours)} core-hours. A trial meets fewer duplicates."
         )
-    for problem in result.problems[:_MOST_PROBLEMS_SHOWN]:
+    print_problems(result.problems, len(result.problems))
+
+
+def print_problems(problems: Sequence[str], count: int) -> None:
+    for problem in problems[:_MOST_PROBLEMS_SHOWN]:
         # A file name or field name must not be able to steer the terminal.
         print("problem:", "".join(char if char.isprintable() else " " for char in problem), file=sys.stderr)
-    if (more := len(result.problems) - _MOST_PROBLEMS_SHOWN) > 0:
+    if (more := count - _MOST_PROBLEMS_SHOWN) > 0:
         print(f"problem: {more:,} more are listed in {layout.MANIFEST}", file=sys.stderr)
 
 

@@ -61,6 +61,11 @@ class Batch:
         for stage, seconds in other.cpu_seconds.items():
             self.count_time(stage, seconds)
 
+    def outcomes(self) -> list[Document | Dropped]:
+        """In the order of their positions."""
+        both: list[Document | Dropped] = [*self.documents, *self.dropped]
+        return sorted(both, key=lambda each: (each.document if isinstance(each, Dropped) else each).position)
+
     def ledger(self) -> Ledger:
         ledger = Ledger(read=len(self.documents) + len(self.dropped), kept=len(self.documents))
         for dropped in self.dropped:

@@ -16,6 +16,10 @@ class InputError(SakinError):
     """Input that cannot be found, read or turned into documents."""
 
 
+class NoInput(InputError):
+    """An address with no file behind it."""
+
+
 class SnapshotError(SakinError):
     """A snapshot that this run may not write to."""
 

@@ -2,8 +2,8 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -27,7 +27,15 @@ EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 _OUTAGE_SECONDS = 600
 _LONGEST_PAUSE = 15
 
+# Besides itself: a service masks what it reports or stages, and extraction asks about the language.
+_NEEDS = {"ingest": PII, DEDUP: PII, EXTRACT: LANGUAGE}
+
 Heartbeat = Callable[[str], None]
+Observer = Callable[[str, Batch], AbstractContextManager[None]]
+
+
+def unobserved(stage: str, batch: Batch) -> AbstractContextManager[None]:
+    return nullcontext()
 
 
 @contextmanager
@@ -38,10 +46,14 @@ def timed(batch: Batch, stage: str) -> Iterator[None]:
 
 
 class Pipeline:
-    def __init__(self, recipe: Recipe) -> None:
-        """Loads every model and list, so that a missing one is an error at start."""
-        self.recipe = recipe
-        self.stages: dict[str, BaseStage[Any]] = {step.name: step.stage_class(step.settings) for step in recipe.steps}
+    def __init__(self, recipe: Recipe, hosted: Collection[str] | None = None) -> None:
+        """Loads the models and lists of every stage, or of those that one service hosts and needs."""
+        self.recipe, names = recipe, [step.name for step in recipe.steps]
+        needed = names if hosted is None else [*hosted, *(_NEEDS[name] for name in hosted if name in _NEEDS)]
+        self._extracts = EXTRACT in names
+        self.stages: dict[str, BaseStage[Any]] = {
+            step.name: step.stage_class(step.settings) for step in recipe.steps if step.name in needed
+        }
         masker, bander = self.stages.get(PII), self.stages.get(DEDUP)
         self.masker: Masker = masker if isinstance(masker, Masker) else NoMasker()
         self._bander = bander if isinstance(bander, Bander) else None
@@ -50,14 +62,21 @@ class Pipeline:
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
 
-    def filter(self, batch: Batch, heartbeat: Heartbeat = lambda stage: None) -> None:
-        """Every stage before dedup. `heartbeat` hears each stage's name as it starts."""
-        if EXTRACT not in self.stages:
-            pages = [Keep() if document.html is None else Drop(NOT_EXTRACTED) for document in batch.documents]
-            _apply(batch, READ, pages)
-        for name, stage in self.stages.items():
-            if isinstance(stage, Stage) and batch.documents:
-                with timed(batch, name):
+    def refuse_unextracted(self, batch: Batch) -> None:
+        if not self._extracts:
+            _apply(batch, READ, [Keep() if each.html is None else Drop(NOT_EXTRACTED) for each in batch.documents])
+
+    def filter(
+        self,
+        batch: Batch,
+        names: Sequence[str],
+        heartbeat: Heartbeat = lambda stage: None,
+        observer: Observer = unobserved,
+    ) -> None:
+        """Runs the named stages, but for dedup. `heartbeat` hears each stage's name as it starts."""
+        for name in names:
+            if isinstance(stage := self.stages[name], Stage) and batch.documents:
+                with observer(name, batch), timed(batch, name):
                     _apply(batch, name, _verdicts(stage, batch.documents, partial(heartbeat, name)))
 
     def mask(self, batch: Batch, samples: int = DROP_SAMPLES) -> None:

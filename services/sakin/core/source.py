@@ -23,6 +23,7 @@ class Source(BaseModel):
     weight: float  # its part of the work, in bytes where sizes are known
     text_field: str = "text"
     id_field: str = "id"
+    note: str | None = None  # such as that it is a retry
     share: float = 1.0  # of its records, in a sampled run
 
 
@@ -34,6 +35,7 @@ class Problem(BaseModel):
     # Set where the file was not read to its end: the record from which another try goes on.
     unread_from: int | None = None
     may_pass: bool = False  # the cause lies outside the file, so the same command tries again
+    at_fault: bool = True  # and not merely set aside with the file that is
 
     def masked(self, mask: Callable[[str], str]) -> "Problem":
         return self.model_copy(update={"message": mask(self.message)})

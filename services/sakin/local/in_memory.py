@@ -79,7 +79,8 @@ class Pipeline:
         return len(document.html or document.text)
 
     def _outcomes(self, batch: Batch) -> list[Document | Dropped]:
-        self._stages.filter(batch)
+        self._stages.refuse_unextracted(batch)
+        self._stages.filter(batch, list(self._stages.stages))
         self._stages.mask(batch, samples=_BATCH_DOCUMENTS)
         bands, left = self._stages.bands(batch), {document.position: document for document in batch.documents}
         positions = np.array(list(left), np.int64)
@@ -89,8 +90,7 @@ class Pipeline:
             batch.dropped.append(Dropped(left.pop(position), DEDUP, Drop(EXACT if exact else NEAR, lost), original))
         batch.documents = list(left.values())
         self.ledger.add(batch.ledger())
-        outcomes: dict[int, Document | Dropped] = {**left, **{each.document.position: each for each in batch.dropped}}
-        return [outcomes[position] for position in sorted(outcomes)]
+        return batch.outcomes()
 
 
 def _new_batch() -> Batch:

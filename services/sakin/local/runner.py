@@ -13,7 +13,6 @@ from sakin.core.layout import ShardFormat
 from sakin.core.ledger import READ, Ledger
 from sakin.core.pipeline import ERROR, Pipeline
 from sakin.core.source import InputFile
-from sakin.local.diagnosis import why_no_documents
 from sakin.local.scheduler import Progress, Scheduler, available_cores
 from sakin.local.workspace import Workspace, exclusive_folder
 from sakin.publish.finish import finish
@@ -24,9 +23,10 @@ from sakin.publish.snapshot import Snapshot, snapshot_store
 from sakin.publish.staging import RESERVED_NAMES
 from sakin.recipes.layers import Overrides
 from sakin.recipes.resolve import load_recipe
+from sakin.sources.diagnosis import why_no_documents
 from sakin.sources.grouping import group_into_sources, sample_sources, weight_of
 from sakin.sources.inputs import expand_inputs
-from sakin.sources.listings import CRAWL_NAME
+from sakin.sources.listings import snapshot_name
 
 log = logging.getLogger("sakin")
 
@@ -63,7 +63,7 @@ def run(
     """The arguments are those of `sakin run`. Raises a SakinError for anything that the user can put right."""
     _check_options(limit, sample, workers, format)
     given = [os.fspath(each) for each in ([inputs] if isinstance(inputs, str | os.PathLike) else inputs)]
-    name = snapshot or (given[0] if len(given) == 1 and CRAWL_NAME.fullmatch(given[0]) else "default")
+    name = snapshot or snapshot_name(given)
     store = snapshot_store(os.fspath(output), name)
     resolved = load_recipe(os.fspath(recipe), set, only)
     files = expand_inputs(given, store.root, log.warning)
@@ -107,6 +107,7 @@ def _trial(files: Sequence[InputFile], limit: int | None, sample: float | None) 
 
 def _admit(snapshot: Snapshot, files: list[InputFile], pipeline: Pipeline, text_field: str, id_field: str) -> None:
     fresh, trial = snapshot.reconcile(files, text_field, id_field), snapshot.plan.trial
+    snapshot.refuse_unnamed_work()
     if trial and snapshot.sources:
         return  # the files that it left out stay out
     if snapshot.sources:
@@ -115,11 +116,13 @@ def _admit(snapshot: Snapshot, files: list[InputFile], pipeline: Pipeline, text_
             len(files) - len(fresh),
             len(fresh),
         )
-    sources = group_into_sources(fresh, max(snapshot.sources, default=-1) + 1, text_field, id_field)
+    sources = group_into_sources(
+        fresh, max(snapshot.sources, default=-1) + 1, text_field, id_field, pipeline.masker.mask
+    )
     if trial and trial.sample:
         sources = sample_sources(sources, trial.sample, pipeline.recipe.seed)
     if sources:
-        snapshot.register(sources, pipeline.masker.mask)
+        snapshot.register(sources)
 
 
 def _conclude(snapshot: Snapshot, name: str, files: Sequence[InputFile]) -> Result:
@@ -128,7 +131,9 @@ def _conclude(snapshot: Snapshot, name: str, files: Sequence[InputFile]) -> Resu
     account = Account().add_all(receipt for receipt in snapshot.receipts if receipt.source in own)
     problems = [problem.message for problem in snapshot.open_problems() if problem.file_key in keys]
     if account.ledger.read == account.ledger.dropped_by(READ):
-        error = InputError(why_no_documents(account.ledger, problems, snapshot.plan.trial))
+        error = InputError(
+            why_no_documents(account.ledger, problems, sampled=bool(snapshot.plan.trial and snapshot.plan.trial.sample))
+        )
         # So that the command, once it is put right, is not refused as a change.
         snapshot.withdraw_latest(own)
         if snapshot.sources:

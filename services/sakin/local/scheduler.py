@@ -16,18 +16,24 @@ from sakin.core.errors import SakinError
 from sakin.core.pipeline import Pipeline
 from sakin.local.part_queue import PartQueue
 from sakin.local.tasks import Bench, Clean, Decide, Read, Task
-from sakin.local.worker import Death, Worker
 from sakin.local.workspace import Workspace
 from sakin.publish.receipt import StagedBatch
 from sakin.publish.snapshot import Snapshot
+from sakin.workers.process import MOST_UNEXPLAINED_DEATHS, Death, WorkerProcess
 
 _BATCHES_AHEAD = 2  # for each worker that has no source of its own
-_MOST_UNEXPLAINED_DEATHS = 3
 
 
 class Progress(NamedTuple):
     done: float  # a share of the work that this run found to do
     records: int
+
+
+class Worker(WorkerProcess):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__(lambda: bench, "fork")
+        self.task: Task | None = None
+        self.source: int | None = None  # that it has open
 
 
 class Scheduler:
@@ -77,6 +83,7 @@ class Scheduler:
         # Readers first: the others can do nothing until they have read.
         for worker in sorted(self._workers, key=lambda worker: worker.source is None):
             if worker.task is None and (task := self._next_task(worker)):
+                worker.task = task
                 worker.assign(task)
         return {worker.connection: worker for worker in self._workers if worker.task}
 
@@ -135,17 +142,11 @@ class Scheduler:
             self._free_trays.append(task.tray)
         else:
             self._to_repeat.append(task)
-        if isinstance(task, Clean):
-            task.alone = True
-            if death.culprit:
-                stage, position = death.culprit
-                if position in task.suspects:
-                    task.condemned[position] = stage, death.cause
-                task.suspects.add(position)
-                return
+        if isinstance(task, Clean) and task.isolation.note(death):
+            return
         self._deaths[work := self._describe(task)] += 1
-        if self._deaths[work] == _MOST_UNEXPLAINED_DEATHS:
-            raise SakinError(f"{work} failed {_MOST_UNEXPLAINED_DEATHS} times: {death.cause}. Is memory short?")
+        if self._deaths[work] == MOST_UNEXPLAINED_DEATHS:
+            raise SakinError(f"{work} failed {MOST_UNEXPLAINED_DEATHS} times: {death.cause}. Is memory short?")
 
     def _describe(self, task: Task) -> str:
         if isinstance(task, Read):

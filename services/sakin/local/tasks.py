@@ -12,11 +12,10 @@ import pyarrow as pa
 from sakin.core.batch import Batch, BatchHeader, Cursor
 from sakin.core.document import position_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import ERROR, Pipeline, timed
-from sakin.core.verdict import Drop, Dropped
-from sakin.local.watchdog import Watchdog
+from sakin.core.pipeline import Pipeline, timed
 from sakin.local.workspace import Workspace
 from sakin.publish.duplicates import Duplicates, find_duplicates, gather_bands
+from sakin.publish.part_files import write_bands
 from sakin.publish.parts import write_part
 from sakin.publish.receipt import Receipt, StagedBatch
 from sakin.publish.snapshot import Snapshot
@@ -24,6 +23,8 @@ from sakin.publish.staging import encode_batch, read_rows
 from sakin.sources.batches import RawBatch, SourceReader
 from sakin.stores.disk_index import DiskIndex
 from sakin.stores.objects import replacing
+from sakin.workers.isolation import Isolation
+from sakin.workers.watchdog import Watchdog
 
 
 @dataclass
@@ -68,24 +69,17 @@ class Read:
 class Clean:
     header: BatchHeader
     tray: int
-    # Once the batch has ended a worker, its documents go one by one, so that the next death has a culprit.
-    alone: bool = False
-    suspects: set[int] = field(default_factory=set)
-    condemned: dict[int, tuple[str, str]] = field(default_factory=dict)  # by position: the stage and the cause
+    isolation: Isolation = field(default_factory=Isolation)
 
     def perform(self, bench: Bench, watchdog: Watchdog) -> StagedBatch:
         with bench.tray(self.tray, "rb") as tray:
             raw: RawBatch = pickle.load(tray)
         pipeline, batch = bench.pipeline, raw.empty_batch()
         with watchdog.watching():
-            if self.alone:
-                self._one_by_one(raw, batch, pipeline, watchdog)
-            else:
-                with timed(batch, READ):
-                    for record in raw.records:
-                        raw.parse_into(batch, record)
-                pipeline.filter(batch, watchdog.beat)
-            watchdog.beat("")
+            with timed(batch, READ):
+                self._parse(raw, batch, watchdog)
+                pipeline.refuse_unextracted(batch)
+            self.isolation.filter(pipeline, list(pipeline.stages), batch, watchdog)
             pipeline.mask(batch)
             bands = pipeline.bands(batch)
         summary, data = encode_batch(batch, bands, pipeline.signals, pipeline.recipe.seed)
@@ -93,17 +87,13 @@ class Clean:
             temporary.write_bytes(data)
         return summary
 
-    def _one_by_one(self, raw: RawBatch, batch: Batch, pipeline: Pipeline, watchdog: Watchdog) -> None:
+    def _parse(self, raw: RawBatch, batch: Batch, watchdog: Watchdog) -> None:
         for record in raw.records:
-            single, position = Batch(self.header), position_of(self.header.source, record.number)
-            stage, cause = self.condemned.get(position, (None, None))
-            watchdog.beat(READ, position)
-            raw.parse_into(single, record.refused(Drop(ERROR, detail=cause)) if stage == READ else record)
-            if stage is None:
-                pipeline.filter(single, partial(watchdog.beat, position=position))
-            elif single.documents:
-                single.dropped.append(Dropped(single.documents.pop(), stage, Drop(ERROR, detail=cause)))
-            batch.absorb(single)
+            if self.isolation.alone:
+                watchdog.beat(READ, position := position_of(self.header.source, record.number))
+                stage, drop = self.isolation.condemned.get(position, (None, None))
+                record = record.refused(drop) if drop and stage == READ else record
+            raw.parse_into(batch, record)
 
 
 @dataclass
@@ -113,7 +103,7 @@ class Decide:
     def perform(self, bench: Bench, watchdog: Watchdog) -> tuple[Duplicates, float]:
         started, part = time.process_time(), self.batches[0].header.part
         bands, positions = gather_bands(bench.staged_rows(self.batches))
-        bench.snapshot.write_bands(part, bands, positions)
+        write_bands(bench.snapshot.store, part, bands, positions)
         index = DiskIndex(bench.workspace.index)
         index.offer(part, bands, positions)
         return find_duplicates(index, bands, positions), time.process_time() - started
@@ -125,8 +115,8 @@ class Write:
     duplicates: Duplicates
 
     def perform(self, bench: Bench, watchdog: Watchdog) -> Receipt:
-        read, signals = partial(bench.staged_rows, self.batches), bench.pipeline.signals
-        return write_part(bench.snapshot, self.batches, read, self.duplicates, signals, bench.workspace.staging)
+        snapshot, read = bench.snapshot, partial(bench.staged_rows, self.batches)
+        return write_part(snapshot.store, snapshot.plan, self.batches, read, self.duplicates, bench.workspace.staging)
 
 
 Task = Read | Clean | Decide | Write

@@ -12,6 +12,7 @@ from sakin.core import layout
 from sakin.core.batch import BatchHeader, Cursor
 from sakin.core.errors import SnapshotError
 from sakin.local.lease import lease
+from sakin.publish.part_files import read_bands
 from sakin.publish.receipt import StagedBatch
 from sakin.publish.snapshot import Snapshot
 from sakin.publish.staging import read_summary
@@ -53,8 +54,8 @@ class Workspace:
         if not DiskIndex(self.index).parts() <= committed:
             shutil.rmtree(self.index)
         index = DiskIndex(self.index)
-        for part, bands, positions in snapshot.read_bands(sorted(committed - index.parts())):
-            index.offer(part, bands, positions)
+        for part in sorted(committed - index.parts()):
+            index.offer(part, *read_bands(snapshot.store, part))
 
 
 @contextmanager

@@ -7,10 +7,11 @@ from sakin.publish.report import render_report
 from sakin.publish.snapshot import Snapshot
 
 
-def finish(snapshot: Snapshot, name: str) -> Manifest:
+def finish(snapshot: Snapshot, name: str, *, whole: bool = True) -> Manifest:
     manifest = manifest_of(snapshot, name)
     snapshot.store.write(layout.MANIFEST, manifest.model_dump_json(indent=2).encode())
     snapshot.store.write(layout.REPORT, render_report(manifest).encode())
     snapshot.store.write(layout.CARD, render_card(manifest).encode())
-    snapshot.store.write(layout.SUCCESS, b"")
+    if whole:
+        snapshot.store.write(layout.SUCCESS, b"")
     return manifest

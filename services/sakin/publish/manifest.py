@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from sakin.core.funnel import FunnelStep, funnel_of
 from sakin.core.layout import ShardFormat
 from sakin.core.ledger import DEDUP, READ, Ledger
 from sakin.core.source import Problem, Source
@@ -19,14 +20,6 @@ class Projection(BaseModel):
     kept: int
     kept_bytes: int
     core_hours: float
-
-
-class FunnelStep(BaseModel):
-    stage: str
-    entered: int
-    dropped: int
-    reasons: dict[str, int]  # the commonest first
-    cpu_seconds: float
 
 
 class Manifest(BaseModel):
@@ -49,13 +42,7 @@ class Manifest(BaseModel):
     shards: list[Shard]
 
     def funnel(self) -> list[FunnelStep]:
-        steps, left = [], self.ledger.read
-        for stage in dict.fromkeys([READ, *self.stage_versions, *self.ledger.dropped]):
-            reasons = dict(sorted(self.ledger.dropped.get(stage, {}).items(), key=lambda item: (-item[1], item[0])))
-            dropped, seconds = sum(reasons.values()), self.cpu_seconds.get(stage, 0.0)
-            steps.append(FunnelStep(stage=stage, entered=left, dropped=dropped, reasons=reasons, cpu_seconds=seconds))
-            left -= dropped
-        return steps
+        return funnel_of(self.ledger, self.stage_versions, self.cpu_seconds)
 
 
 def manifest_of(snapshot: Snapshot, name: str) -> Manifest:

@@ -14,12 +14,13 @@ from sakin.core import layout
 from sakin.core.ledger import DEDUP
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS
 from sakin.publish.duplicates import EXACT, NEAR, Duplicates
+from sakin.publish.plan import Plan
 from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch
 from sakin.publish.shard_files import open_shard
-from sakin.publish.snapshot import Snapshot
 from sakin.publish.staging import DROP_COLUMNS, as_matrix
 from sakin.stores.assets import checksum
 from sakin.stores.band_index import Positions
+from sakin.stores.objects import ObjectStore
 
 PUBLISH = "publish"
 
@@ -34,15 +35,15 @@ ReadBatches = Callable[[], Iterable[pa.RecordBatch]]
 
 
 def write_part(
-    snapshot: Snapshot,
+    store: ObjectStore,
+    plan: Plan,
     batches: Sequence[StagedBatch],
     read: ReadBatches,
     duplicates: Duplicates,
-    signals: Sequence[str],
     scratch: Path,
 ) -> Receipt:
-    started, last, shard_format = time.process_time(), batches[-1].header, snapshot.plan.format
-    account = Account().add_all(batches)
+    started, last, shard_format = time.process_time(), batches[-1].header, plan.format
+    account, signals = Account().add_all(batches), plan.signals
     for reason, count in ((EXACT, int(duplicates.exact.sum())), (NEAR, int((~duplicates.exact).sum()))):
         if count:
             account.ledger.count_drop(DEDUP, reason, count)
@@ -58,7 +59,7 @@ def write_part(
                 rows += len(table)
                 table = next(tables, None)
         written = Shard(path=key, rows=rows, bytes=file.stat().st_size, checksum=checksum(file))
-        snapshot.store.move_in(key, file)
+        store.move_in(key, file)
         return written
 
     kept = publish(layout.KEPT, (_kept(rows, duplicates, signals) for rows in _row_groups(read())))

@@ -4,7 +4,8 @@ from html import escape
 
 import yaml
 
-from sakin.publish.manifest import FunnelStep, Manifest
+from sakin.core.funnel import FunnelStep
+from sakin.publish.manifest import Manifest
 
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.5 system-ui, sans-serif }

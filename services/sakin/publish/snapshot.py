@@ -1,32 +1,36 @@
 """A snapshot's stored state: its plan, its registered sources, and the bands and receipts of its parts."""
 
-import io
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
-import numpy as np
-import orjson
 from pydantic import BaseModel, RootModel
 
 from sakin.core import layout
 from sakin.core.errors import SnapshotError
 from sakin.core.ledger import DEDUP
 from sakin.core.source import InputFile, Problem, Source
+from sakin.publish.part_files import START_AGAIN, commit_receipt, read_receipt, read_record, receipt_key
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Receipt
-from sakin.stores.band_index import Bands, Positions
 from sakin.stores.objects import ObjectStore, open_store
 
 M = TypeVar("M", bound=BaseModel)
 
 _NAME = re.compile(r"[^\W_][\w.=+-]{0,127}")
-_ADVICE = "Use another --snapshot or output, or delete this one to start again."
+_READS_AT_ONCE = 8
+_RECEIPTS_A_ROLL = 500
 _MOST_CHANGES_NAMED = 10
 
 
 class _Registration(RootModel[list[Source]]):
     """The sources of one submission, which are registered all or none."""
+
+
+class _Roll(RootModel[list[Receipt]]):
+    """Many receipts again in one file, so that a large snapshot opens in few reads."""
 
 
 def snapshot_store(output: str, name: str) -> ObjectStore:
@@ -42,35 +46,63 @@ class Snapshot:
         """Opens the snapshot if it was begun under the same plan, and begins it if there is none."""
         self.store = store
         self.plan = self._open_plan(plan)
+        self.check_plan(plan)
         registrations = self._load_all(layout.SOURCES, _Registration)
         self.sources = {source.number: source for registration in registrations for source in registration.root}
         self._latest = [source.number for source in registrations[-1].root] if registrations else []
-        self.receipts = self._load_all(layout.RECEIPTS, Receipt)
+        self.receipts = [receipt for roll in self._load_all(layout.ROLLS, _Roll) for receipt in roll.root]
+        rolled = {receipt_key(receipt.name) for receipt in self.receipts}
+        loose = {receipt.name: receipt for receipt in self._load_all(layout.RECEIPTS, Receipt, rolled)}
+        self._take_receipts(loose.get)
 
     def _open_plan(self, plan: Plan) -> Plan:
-        data = self.store.read(layout.PLAN)
-        if data is None:
+        versioned = read_record(self.store, layout.PLAN, _Versioned)
+        if versioned is None:
             if any(not key.startswith((layout.WORK, layout.STATE)) for key in self.store.keys("")):
                 raise SnapshotError(f"{self.store.root} holds files that sakin did not write; choose another output")
             self.store.create(layout.PLAN, plan.model_dump_json(indent=2).encode())
-            return self._open_plan(plan)
-        if (stored_version := self._parse(layout.PLAN, data, _Versioned).format_version) > layout.FORMAT_VERSION:
-            raise SnapshotError(f"{self.store.root} has format version {stored_version}; upgrade sakin to open it")
-        stored = self._parse(layout.PLAN, data, Plan)
-        self._refuse("was made with other settings", plan.changes_from(stored))
-        return stored
+        elif versioned.format_version > layout.FORMAT_VERSION:
+            raise SnapshotError(f"{self.store.root} has format version {versioned.format_version}; upgrade sakin")
+        return read_record(self.store, layout.PLAN, Plan) or plan
 
-    def _parse(self, key: str, data: bytes, model: type[M]) -> M:
-        try:
-            return model.model_validate(orjson.loads(data))
-        except ValueError:
-            raise SnapshotError(f"{self.store.root}/{key} is damaged. {_ADVICE}") from None
+    def check_plan(self, plan: Plan) -> None:
+        self._refuse("was made with other settings", plan.changes_from(self.plan))
 
-    def _load_all(self, folder: str, model: type[M]) -> list[M]:
-        keys = [key for key in self.store.keys(folder) if key.endswith(".json")]
-        return [self._parse(key, self.store.read(key) or b"", model) for key in keys]
+    def _load_all(self, folder: str, model: type[M], but: Collection[str] = ()) -> list[M]:
+        keys = [key for key in self.store.keys(folder) if key.endswith(".json") and key not in but]
+        with ThreadPoolExecutor(_READS_AT_ONCE) as threads:
+            return list(filter(None, threads.map(lambda key: read_record(self.store, key, model), keys)))
 
-    def _refuse(self, headline: str, changes: Sequence[str], advice: str = _ADVICE) -> None:
+    def next_part(self) -> tuple[int, int]:
+        """The source and part of the first receipt that is missing."""
+        last = self.receipts[-1] if self.receipts else None
+        if last and not last.end.finished:
+            return last.source, last.part + 1
+        number = last.source + 1 if last else 0
+        # A sampled run passes over some numbers.
+        return number if number in self.sources else min(filter(number.__lt__, self.sources), default=number), 0
+
+    def is_stale(self) -> bool:
+        """Whether someone else has deleted the snapshot, or added to it, since it was opened."""
+        plan = read_record(self.store, layout.PLAN, Plan)
+        added = self.store.read(_registration_key(max(self.sources, default=-1) + 1))
+        return plan is None or plan.token != self.plan.token or added is not None
+
+    def catch_up(self) -> None:
+        """Takes in the receipts that others have written since."""
+        self._take_receipts(partial(read_receipt, self.store))
+
+    def _take_receipts(self, find: Callable[[str], Receipt | None]) -> None:
+        while receipt := find(layout.part_name(*self.next_part())):
+            self._remember(receipt)
+
+    def _remember(self, receipt: Receipt) -> None:
+        self.receipts.append(receipt)
+        if len(self.receipts) % _RECEIPTS_A_ROLL == 0:
+            roll = _Roll(self.receipts[-_RECEIPTS_A_ROLL:]).model_dump_json()
+            self.store.write(f"{layout.ROLLS}/{len(self.receipts):09}.json", roll.encode())
+
+    def _refuse(self, headline: str, changes: Sequence[str], advice: str = START_AGAIN) -> None:
         if changes:
             more = len(changes) - _MOST_CHANGES_NAMED
             lines = [*changes[:_MOST_CHANGES_NAMED], *([f"and {more} more"] if more > 0 else [])]
@@ -114,15 +146,18 @@ class Snapshot:
             elif problem and problem.may_pass:
                 fresh.append(file.model_copy(update={"skip": problem.unread_from}))
         self._refuse("was made from other input", changes)
-        missing = [file.name for source, file in known.values() if source.number not in finished and not file.address]
-        self._refuse(
-            "has an interrupted run over files that are not in this input", missing, f"Name them too. {_ADVICE}"
-        )
         return fresh
 
-    def register(self, sources: Sequence[Source], mask: Callable[[str], str]) -> None:
-        for file in (file for source in sources for file in source.files):
-            file.name = mask(file.name)
+    def refuse_unnamed_work(self) -> None:
+        """Addresses are not stored, so an embedded run can resume only the files that it is given again."""
+        finished = self.finished_sources()
+        unfinished = (source for source in self.sources.values() if source.number not in finished)
+        missing = [file.name for source in unfinished for file in source.files if not file.address]
+        self._refuse(
+            "has an interrupted run over files that are not in this input", missing, f"Name them too. {START_AGAIN}"
+        )
+
+    def register(self, sources: Sequence[Source]) -> None:
         self.store.delete(layout.SUCCESS)
         if not self.store.create(
             _registration_key(sources[0].number), _Registration(list(sources)).model_dump_json().encode()
@@ -132,16 +167,18 @@ class Snapshot:
         self._latest = [source.number for source in sources]
 
     def commit(self, receipt: Receipt) -> None:
-        if not self.store.create(_receipt_key(receipt.name), receipt.model_dump_json().encode()):
+        if not commit_receipt(self.store, receipt):
             raise SnapshotError(f"{self.store.root} is being written by another run")
-        self.receipts.append(receipt)
+        self._remember(receipt)
 
     def withdraw_latest(self, empty_sources: Collection[int]) -> None:
         """Takes back the last registration, if all of it is among the sources that gave no document."""
         numbers = self._latest if all(number in empty_sources for number in self._latest) else []
+        for key in reversed(self.store.keys(layout.ROLLS)):
+            self.store.delete(key)
         for receipt in reversed(self.receipts):
             if receipt.source in numbers:
-                self.store.delete(_receipt_key(receipt.name))
+                self.store.delete(receipt_key(receipt.name))
         for number in numbers:
             self.store.delete(_registration_key(number))
             del self.sources[number]
@@ -164,19 +201,6 @@ class Snapshot:
             if part and part[1] not in committed:
                 self.store.delete(key)
 
-    def write_bands(self, part: str, bands: Bands, positions: Positions) -> None:
-        file = io.BytesIO()
-        np.savez(file, bands=bands, positions=positions)
-        self.store.write(_bands_key(part), file.getvalue())
-
-    def read_bands(self, parts: Iterable[str]) -> Iterable[tuple[str, Bands, Positions]]:
-        for part in parts:
-            data = self.store.read(_bands_key(part))
-            if data is None:
-                raise SnapshotError(f"{self.store.root}/{_bands_key(part)} is missing. {_ADVICE}")
-            with np.load(io.BytesIO(data)) as arrays:
-                yield part, arrays["bands"], arrays["positions"]
-
 
 class _Versioned(BaseModel):
     format_version: int
@@ -184,14 +208,6 @@ class _Versioned(BaseModel):
 
 def _registration_key(first_source: int) -> str:
     return f"{layout.SOURCES}/{first_source:08}.json"
-
-
-def _receipt_key(part: str) -> str:
-    return f"{layout.RECEIPTS}/{part}.json"
-
-
-def _bands_key(part: str) -> str:
-    return f"{layout.BANDS}/{part}.npz"
 
 
 def _changes(source: Source, before: InputFile, now: InputFile, text_field: str, id_field: str) -> list[str]:

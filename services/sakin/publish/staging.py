@@ -48,7 +48,9 @@ def _row(document: Document, columns: frozenset[str], seed: int) -> tuple[Any, .
     metadata = document.metadata
     if not columns.issuperset(document.signals):
         # Such as an earlier run's: they have no column here, but are not lost.
-        metadata = metadata | {name: float(value) for name, value in document.signals.items() if name not in columns}
+        metadata = metadata | {
+            name: float(value) for name, value in sorted(document.signals.items()) if name not in columns
+        }
     return (
         document.id,
         document.position,
@@ -102,11 +104,11 @@ def encode_batch(batch: Batch, bands: Bands, signals: Sequence[str], seed: int) 
     return summary, sink.getvalue()
 
 
-def _open(file: Path) -> pa.ipc.RecordBatchFileReader:
-    return pa.ipc.open_file(pa.memory_map(str(file)))
+def _open(file: Path | bytes) -> pa.ipc.RecordBatchFileReader:
+    return pa.ipc.open_file(pa.memory_map(str(file)) if isinstance(file, Path) else file)
 
 
-def read_summary(file: Path) -> StagedBatch | None:
+def read_summary(file: Path | bytes) -> StagedBatch | None:
     """None if the file is not whole, as after a power cut."""
     try:
         return StagedBatch.model_validate_json(_open(file).schema.metadata[_SUMMARY])
@@ -114,6 +116,6 @@ def read_summary(file: Path) -> StagedBatch | None:
         return None
 
 
-def read_rows(file: Path) -> pa.RecordBatch:
+def read_rows(file: Path | bytes) -> pa.RecordBatch:
     """Mapped, so that only the columns that are used are read."""
     return _open(file).get_batch(0)

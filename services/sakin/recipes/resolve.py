@@ -22,9 +22,10 @@ _SEED = "seed"
 
 
 def load_recipe(
-    recipe: str | Path = "web", overrides: Overrides = (), only: str | Iterable[str] | None = None
+    recipe: str | Path | dict[str, Any] = "web", overrides: Overrides = (), only: str | Iterable[str] | None = None
 ) -> Recipe:
-    layers = [*recipe_layers(str(recipe)), *override_layers(overrides)]
+    base = [Layer("the recipe", recipe)] if isinstance(recipe, dict) else recipe_layers(str(recipe))
+    layers = [*base, *override_layers(overrides)]
     sections = _merge(layers)
     read = _validate(READ, ReadSettings, sections.pop(READ, {}))
     folders = [*(layer.folder for layer in layers if layer.folder), Path.cwd()]

@@ -2,7 +2,6 @@
 
 import bz2
 import lzma
-import sys
 from collections.abc import Callable, Generator, Iterator
 from contextlib import suppress
 from functools import partial
@@ -10,10 +9,7 @@ from typing import BinaryIO, NamedTuple, Protocol, cast
 
 from isal import igzip_lib
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from sakin.core.zstd import zstd
 
 _READ_BYTES = 1 << 16
 _MOST_OUTPUT = 1 << 20

@@ -1,7 +1,7 @@
 """Groups files into numbered sources, and chooses those that a sampled run reads."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from sakin.core.sampling import draw
 from sakin.core.source import InputFile, Source
@@ -23,7 +23,11 @@ def weight_of(files: Sequence[InputFile], usual_size: float | None = None) -> fl
     return sum(usual_size if file.size is None else file.size for file in files) or 1
 
 
-def group_into_sources(files: list[InputFile], first_number: int, text_field: str, id_field: str) -> list[Source]:
+def group_into_sources(
+    files: list[InputFile], first_number: int, text_field: str, id_field: str, mask: Callable[[str], str]
+) -> list[Source]:
+    for file in files:
+        file.name = mask(file.name)
     usual_size = _usual_size(files)
     return [
         Source(number=number, files=run, weight=weight_of(run, usual_size), text_field=text_field, id_field=id_field)

@@ -10,10 +10,11 @@ from pathlib import Path
 
 from xxhash import xxh3_128_hexdigest
 
-from sakin.core.errors import InputError, SakinError
+from sakin.core.errors import InputError, NoInput, SakinError
 from sakin.core.source import InputFile
 from sakin.sources.earlier_results import without_bookkeeping
 from sakin.sources.listings import crawl_listing, is_listing, listed_addresses
+from sakin.stores.allowed import check_allowed
 from sakin.stores.files import PATIENCE_AT_START, describe_failure, is_remote, open_file, without_credentials
 
 _HASHED_UP_TO = 8 << 20
@@ -34,19 +35,23 @@ def expand_inputs(inputs: Iterable[str], output: str, notify: Notify) -> list[In
     for given in inputs:
         shown = without_credentials(given)
         try:
+            if not crawl_listing(given):
+                check_allowed(given)  # before anything is listed
             found = list(_expand(given, f"{output}/", notify))
+            for file in found:
+                check_allowed(file.address)
         except OSError as error:
             raise InputError(f"{getattr(error, 'filename', None) or shown}: {describe_failure(error)}") from None
         if not found:
             passed_over = "hidden files, listings in a folder, and the output are passed over"
-            raise InputError(f"{shown}: there is no such file, or it holds no input ({passed_over})")
+            raise NoInput(f"{shown}: there is no such file, or it holds no input ({passed_over})")
         files |= {file.address: file for file in found}
     if not files:
         raise InputError("no input was given")
     return [files[address] for address in sorted(files)]
 
 
-def _input_file(address: str, size: int | None = None, version: str | None = None) -> InputFile:
+def input_file(address: str, size: int | None = None, version: str | None = None) -> InputFile:
     key = hashlib.sha256(os.fsencode(_SIGNATURE.sub("", address) if is_remote(address) else address)).hexdigest()[:24]
     return InputFile(address=address, name=without_credentials(address), key=key, size=size, version=version)
 
@@ -56,12 +61,12 @@ def _expand(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
     if listing or is_listing(given):
         for address in listed_addresses(listing or given):
             # A crawl has some 90,000 files that never change, so they are not asked for their size.
-            yield _input_file(address) if is_remote(address) else _local_file(address)
+            yield input_file(address) if is_remote(address) else _local_file(address)
     elif given.startswith("s3://"):
         yield from _s3_files(given, output, notify)
     elif is_remote(given):
         with open_file(given, PATIENCE_AT_START) as file:
-            yield _input_file(given, getattr(file.raw, "size", None), getattr(file.raw, "version", None))
+            yield input_file(given, getattr(file.raw, "size", None), getattr(file.raw, "version", None))
     elif "://" in given:
         raise InputError(f"{given.partition('://')[0]}:// cannot be read; use a path, s3:// or https://")
     else:
@@ -75,11 +80,11 @@ def _local_file(address: str) -> InputFile:
         if not path.is_file():
             raise InputError(f"{address}: not a regular file; a run must be able to read its input again")
         if status.st_size <= _HASHED_UP_TO:
-            return _input_file(address, status.st_size, f"content {xxh3_128_hexdigest(path.read_bytes())}")
+            return input_file(address, status.st_size, f"content {xxh3_128_hexdigest(path.read_bytes())}")
     except OSError:
-        return _input_file(address)  # the reader names the cause, and the other files go on
+        return input_file(address)  # the reader names the cause, and the other files go on
     changed = datetime.fromtimestamp(status.st_mtime, UTC).isoformat()
-    return _input_file(address, status.st_size, f"modified {changed}")
+    return input_file(address, status.st_size, f"modified {changed}")
 
 
 def _local_paths(given: str, output: str, notify: Notify) -> list[str]:
@@ -117,7 +122,7 @@ def _s3_files(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
         }
     except SakinError as error:
         raise InputError(str(error)) from None
-    return (_input_file(address, *objects[address]) for address in without_bookkeeping(list(objects), notify))
+    return (input_file(address, *objects[address]) for address in without_bookkeeping(list(objects), notify))
 
 
 def _s3_pattern(pattern: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from sakin.core.errors import InputError
@@ -13,12 +14,16 @@ CRAWL_NAME = re.compile(r"CC-MAIN-\d{4}-\d\d")
 _CRAWL_FOLDER = "crawl-data/"
 
 
-def _common_crawl() -> str:
+def common_crawl() -> str:
     return os.environ.get("SAKIN_COMMON_CRAWL", "https://data.commoncrawl.org").rstrip("/")
 
 
 def crawl_listing(name: str) -> str | None:
-    return f"{_common_crawl()}/{_CRAWL_FOLDER}{name}/warc.paths.gz" if CRAWL_NAME.fullmatch(name) else None
+    return f"{common_crawl()}/{_CRAWL_FOLDER}{name}/warc.paths.gz" if CRAWL_NAME.fullmatch(name) else None
+
+
+def snapshot_name(inputs: Sequence[str]) -> str:
+    return inputs[0] if len(inputs) == 1 and CRAWL_NAME.fullmatch(inputs[0]) else "default"
 
 
 def is_listing(address: str) -> bool:
@@ -44,7 +49,7 @@ def listed_addresses(listing: str) -> list[str]:
         if remote:  # and so it can never name a file of this machine
             return address
         if entry.startswith(_CRAWL_FOLDER) and not Path(address).exists():
-            return f"{_common_crawl()}/{entry}"
+            return f"{common_crawl()}/{entry}"
         return str(Path(entry if entry.startswith("/") else address).resolve())
 
     return [locate(entry) for entry in entries]

@@ -69,7 +69,8 @@ def _take_own_columns(row: dict[str, Any], document: Document) -> dict[str, Any]
     del row["position"]
     document.source, document.language = _take_text(row, "source"), _take_text(row, "language")
     document.language_score = row.pop("language_score")
-    metadata = row.pop("metadata")
+    metadata, page = row.pop("metadata"), _take_text(row, "html")  # a dead letter may be a page still
+    document.html = page.encode() if page else None
     document.signals = {name: row.pop(name) for name in list(row) if isinstance(row[name], float)}
     rest = {name: value for name, value in row.items() if value is not None}
     return (orjson.loads(metadata) if isinstance(metadata, str) else metadata or {}) | rest

@@ -4,6 +4,8 @@ import io
 import re
 from pathlib import Path
 
+from sakin.stores.allowed import check_allowed
+
 # At start someone is watching, so a silent server is given up on sooner.
 PATIENCE_AT_START = 10
 
@@ -20,6 +22,7 @@ def without_credentials(address: str) -> str:
 
 
 def open_file(address: str, patience: float | None = None) -> io.BufferedReader:
+    check_allowed(address)
     if not is_remote(address):
         return Path(address).open("rb")
     # Imported on use, like every client: most runs read local files.

@@ -7,18 +7,20 @@ import time
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
 import urllib3
-from urllib3.exceptions import HTTPError, MaxRetryError, SSLError
+from urllib3.exceptions import HTTPError, SSLError
+
+from sakin.stores.allowed import check_allowed
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 TIMEOUT = urllib3.Timeout(connect=15, read=60)
 PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
-_REDIRECTS_ONLY = urllib3.Retry(total=None, connect=0, read=0, other=0, status=0, redirect=10)
+_MOST_REDIRECTS = 10
 _LONGEST_PAUSE = 30
 
 
@@ -96,11 +98,10 @@ class RemoteFile(io.RawIOBase):
                 return attempt()
             except (_Interrupted, HTTPError) as error:
                 self._disconnect()
-                cause = error.reason if isinstance(error, MaxRetryError) else error
                 deadline = deadline or time.monotonic() + self._patience
                 left = deadline - time.monotonic()
-                if left <= 0 or (isinstance(cause, SSLError) and "CERTIFICATE" in str(cause)):
-                    raise RemoteError(str(cause).rpartition(">: ")[2]) from None
+                if left <= 0 or (isinstance(error, SSLError) and "CERTIFICATE" in str(error)):
+                    raise RemoteError(str(error).rpartition(">: ")[2]) from None
                 time.sleep(min(left, max(getattr(error, "pause", 0), pause * random.uniform(1, 1.5))))
                 pause = min(2 * pause, _LONGEST_PAUSE)
 
@@ -115,19 +116,7 @@ class RemoteFile(io.RawIOBase):
         return len(data)
 
     def _connect(self) -> int:
-        url = self._url()
-        headers = urllib3.make_headers(user_agent="sakin", basic_auth=_credentials(url))
-        if self._position:
-            headers["Range"] = f"bytes={self._position}-"
-        response = self._response = pool_for(url).request(
-            "GET",
-            url,
-            headers=headers,
-            timeout=TIMEOUT,
-            retries=_REDIRECTS_ONLY.new(respect_retry_after_header=False),
-            preload_content=False,
-            decode_content=False,
-        )
+        response = self._request(self._url())
         status = f"HTTP {response.status} {response.reason}"
         if response.status in PASSING_STATUSES:
             asked = response.headers.get("Retry-After", "")
@@ -143,6 +132,21 @@ class RemoteFile(io.RawIOBase):
             self.size = int(length) if length.isdigit() else self.size
             _discard(response, self._position)  # a server may ignore the range
         return 0
+
+    def _request(self, url: str) -> urllib3.BaseHTTPResponse:
+        """Follows redirects itself, so that each is checked before it is followed."""
+        for _ in range(_MOST_REDIRECTS):
+            headers = urllib3.make_headers(user_agent="sakin", basic_auth=_credentials(url))
+            if self._position:
+                headers["Range"] = f"bytes={self._position}-"
+            response = self._response = pool_for(url).request(
+                "GET", url, headers=headers, timeout=TIMEOUT, retries=False, preload_content=False, decode_content=False
+            )
+            if not (location := response.get_redirect_location()):
+                return response
+            self._disconnect()
+            check_allowed(url := urljoin(url, location))
+        raise RemoteError("too many redirects")
 
     def _disconnect(self) -> None:
         if self._response is not None:

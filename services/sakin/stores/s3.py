@@ -51,7 +51,9 @@ def _connect(endpoint: str, _process: int) -> Minio:
         secure=parts.scheme == "https",
         region=os.getenv("AWS_REGION") or os.getenv("AWS_DEFAULT_REGION"),
         credentials=_credentials(),
-        http_client=urllib3.PoolManager(timeout=TIMEOUT, retries=_RETRIES, ca_certs=os.getenv("AWS_CA_BUNDLE")),
+        http_client=urllib3.PoolManager(
+            maxsize=16, timeout=TIMEOUT, retries=_RETRIES, ca_certs=os.getenv("AWS_CA_BUNDLE")
+        ),
     )
 
 

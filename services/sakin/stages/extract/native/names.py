@@ -12,8 +12,8 @@ VOID, RAW, BLOCK, SCOPE, CLOSES_P = (1 << bit for bit in range(5))
 
 _VOID = "area base br col embed hr img input link meta param source track wbr"
 _RAW = "script style textarea title xmp iframe noembed noframes"
-_CLOSES_P = """address article aside blockquote center dd details dialog div dl dt fieldset figcaption figure footer form
-h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre section summary table ul"""
+_CLOSES_P = """address article aside blockquote center dd details dialog div dl dt fieldset figcaption figure footer
+form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre section summary table ul"""
 _OTHER_BLOCKS = "html body caption legend tbody td tfoot th thead tr button select noscript"
 _SCOPES = "html caption table td th object template"
 _INLINE = (

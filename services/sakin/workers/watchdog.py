@@ -1,22 +1,22 @@
 """Ends a worker that hangs, and leaves a note of what it was working on."""
 
-import mmap
 import os
 import signal
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from multiprocessing.sharedctypes import RawArray
 
 _NOTE = struct.Struct("q64p")
 _NO_POSITION = -1
 
 
 class Watchdog:
-    """Made before the worker is forked, so that both sides see the note."""
+    """Made before the worker starts, so that both sides see the note."""
 
     def __init__(self) -> None:
         self.seconds = float(os.environ.get("SAKIN_WATCHDOG_SECONDS", "60"))
-        self._note = mmap.mmap(-1, _NOTE.size)
+        self._note = RawArray("B", _NOTE.size)
         self._write("", _NO_POSITION)
 
     def beat(self, stage: str, position: int = _NO_POSITION) -> None:

@@ -1,4 +1,4 @@
-"""A forked process that performs one task at a time."""
+"""A child process that performs one task at a time."""
 
 import ctypes
 import gc
@@ -9,14 +9,16 @@ import threading
 import time
 import traceback
 import warnings
+from collections.abc import Callable
 from multiprocessing.connection import Connection
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from sakin.core.errors import SakinError
-from sakin.local.tasks import Bench, Task
-from sakin.local.watchdog import Watchdog
+from sakin.workers.watchdog import Watchdog
 
-_PARENT_CHECK_SECONDS = 0.05
+MOST_UNEXPLAINED_DEATHS = 3
+
+_PARENT_CHECK_SECONDS = 0.1
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -25,14 +27,17 @@ class Death(NamedTuple):
     culprit: tuple[str, int] | None
 
 
-class Worker:
-    def __init__(self, bench: Bench) -> None:
-        context = multiprocessing.get_context("fork")
-        self.task: Task | None = None
-        self.source: int | None = None  # that it has open
+class Task(Protocol):
+    def perform(self, bench: Any, watchdog: Watchdog, /) -> Any: ...
+
+
+class WorkerProcess:
+    def __init__(self, make_bench: Callable[[], Any], start_method: Literal["fork", "spawn"]) -> None:
+        """The child calls `make_bench` once, and hands the result to each task."""
+        context: Any = multiprocessing.get_context(start_method)
         self._watchdog = Watchdog()
         self.connection, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(bench, theirs, self._watchdog, os.getpid()))
+        self._process = context.Process(target=_serve, args=(make_bench, theirs, self._watchdog, os.getpid()))
         with warnings.catch_warnings():
             # Arrow's allocator keeps an idle thread, which makes Python warn of every fork.
             warnings.simplefilter("ignore", DeprecationWarning)
@@ -40,7 +45,6 @@ class Worker:
         theirs.close()
 
     def assign(self, task: Task) -> None:
-        self.task = task
         try:
             self.connection.send(task)
         except OSError:
@@ -70,22 +74,27 @@ class Worker:
         self.connection.close()
 
 
-def _serve(bench: Bench, connection: Connection, watchdog: Watchdog, parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears Ctrl-C and stops its workers
+def _serve(make_bench: Callable[[], Any], connection: Connection, watchdog: Watchdog, parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears these, and stops its workers in its own time
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     gc.freeze()  # a collection would touch, and so copy, every inherited object
     _keep_freed_memory()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+    bench = make_bench()
     while True:
-        task = connection.recv()
+        try:
+            task = connection.recv()
+        except (EOFError, OSError):
+            return
         result: object
         try:
             result = task.perform(bench, watchdog)
         except (SakinError, OSError) as error:
             result = error
-        except Exception:
-            result = RuntimeError(f"a worker failed:\n{bench.pipeline.masker.mask(traceback.format_exc())}")
+        except Exception as error:
+            # Without its message, which may quote a document.
+            result = RuntimeError(f"{''.join(traceback.format_tb(error.__traceback__))}{type(error).__name__}")
         connection.send(result)
 
 

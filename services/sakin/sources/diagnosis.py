@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from sakin.core.ledger import READ, Ledger
 from sakin.core.pipeline import NOT_EXTRACTED
-from sakin.publish.plan import Trial
 from sakin.sources.records import TOO_LARGE, UNSUPPORTED
 
 _MOST_PROBLEMS_NAMED = 10
@@ -17,7 +16,7 @@ _LIKELY_CAUSES = {
 }
 
 
-def why_no_documents(ledger: Ledger, problems: Sequence[str], trial: Trial | None) -> str:
+def why_no_documents(ledger: Ledger, problems: Sequence[str], *, sampled: bool) -> str:
     reasons = ledger.dropped.get(READ, {})
     causes = list(problems[:_MOST_PROBLEMS_NAMED])
     if reasons:
@@ -25,7 +24,6 @@ def why_no_documents(ledger: Ledger, problems: Sequence[str], trial: Trial | Non
         causes += [cause for reason, cause in _LIKELY_CAUSES.items() if commonest.startswith(reason)]
         causes.append("records by reason: " + ", ".join(f"{reason} {count}" for reason, count in reasons.items()))
     elif not problems:
-        sampled = trial and trial.sample
         causes.append(
             "--sample is too small for so few records" if sampled else "the files are empty, or hold no pages"
         )

@@ -1,0 +1,1 @@
+"""The mesh: the stages as services between Kafka topics."""

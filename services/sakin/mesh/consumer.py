@@ -1,0 +1,125 @@
+"""Consumes one topic. An offset is committed only after its message's handler has returned."""
+
+import logging
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from typing import Any
+
+from google.protobuf.message import DecodeError
+from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.errors import KafkaError
+
+from sakin.mesh import metrics
+from sakin.mesh.broker import Broker
+from sakin.mesh.lifecycle import Lifecycle, Stopping
+from sakin.v1.topics_pb2 import Envelope
+
+log = logging.getLogger("sakin")
+
+# The second argument tells a long handler whether its message is still this consumer's to finish.
+Handler = Callable[[Envelope, Callable[[], bool]], None]
+
+_POLL_SECONDS = 0.5
+_COMMIT_SECONDS = 0.5
+_MESSAGES_AHEAD = 4
+
+
+class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
+    """The handler runs in a thread of its own, so that polling goes on and a slow batch costs no membership."""
+
+    def __init__(self, broker: Broker, life: Lifecycle, service: str, handler: Handler) -> None:
+        self._broker, self._life, self._service, self._handler = broker, life, service, handler
+        self._backlog: deque[Any] = deque()
+        self._finished: dict[TopicPartition, OffsetAndMetadata] = {}
+        self._assigned: set[TopicPartition] = set()
+        self._committed_at = 0.0
+
+    def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
+        self._backlog.clear()
+
+    def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
+        self._assigned = set(assigned)
+
+    def run(self) -> None:
+        with ThreadPoolExecutor(1) as thread:
+            self._life.persist(f"consuming {self._service}", lambda: self._consume(thread))
+
+    def _connect(self) -> KafkaConsumer:
+        topic, session = self._broker.ensure(self._service), self._broker.settings.session_seconds * 1000
+        consumer = KafkaConsumer(
+            **self._broker.connection(),
+            group_id=topic,
+            enable_auto_commit=False,
+            auto_offset_reset="earliest",
+            allow_auto_create_topics=False,
+            session_timeout_ms=session,
+            heartbeat_interval_ms=session // 6,
+            fetch_max_bytes=8 << 20,
+        )
+        consumer.subscribe([topic], listener=self)
+        return consumer
+
+    def _consume(self, thread: ThreadPoolExecutor) -> None:
+        consumer = self._connect()
+        self._backlog.clear()
+        try:
+            while not self._life.stopping.is_set():
+                if self._backlog:
+                    message = self._backlog.popleft()
+                    self._await(consumer, thread.submit(self._handle, message), message)
+                else:
+                    consumer.resume(*consumer.paused())
+                    self._poll(consumer, _POLL_SECONDS)
+                if time.monotonic() - self._committed_at > _COMMIT_SECONDS:
+                    self._commit(consumer)
+        finally:
+            self._commit(consumer)
+            consumer.close(autocommit=False, timeout_ms=3000)
+
+    def _poll(self, consumer: KafkaConsumer, seconds: float) -> None:
+        self._life.beat()
+        for messages in consumer.poll(int(seconds * 1000), _MESSAGES_AHEAD).values():
+            self._backlog += messages
+
+    def _await(self, consumer: KafkaConsumer, handling: Future[bool], message: Any) -> None:
+        while wait([handling], _POLL_SECONDS).not_done:
+            consumer.pause(*consumer.assignment())
+            self._poll(consumer, 0)
+            self._commit(consumer)
+        partition = TopicPartition(message.topic, message.partition)
+        if handling.result():
+            self._finished[partition] = OffsetAndMetadata(message.offset + 1)
+        else:
+            # Nothing after it may be committed, or it would be lost if the partition came back.
+            self._backlog = deque(later for later in self._backlog if later.partition != message.partition)
+            if partition in consumer.assignment():
+                consumer.seek(partition, message.offset)
+
+    def _handle(self, message: Any) -> bool:
+        def still_ours() -> bool:
+            return (
+                TopicPartition(message.topic, message.partition) in self._assigned and not self._life.stopping.is_set()
+            )
+
+        try:
+            envelope = Envelope.FromString(message.value or b"")
+            self._life.persist(self._service, lambda: self._handler(envelope, still_ours))
+        except DecodeError:
+            metrics.ERRORS.labels("decoding").inc()
+            log.error("offset %d of %s is not a message of sakin's and is passed over", message.offset, message.topic)
+        except Stopping:
+            return False
+        finally:
+            self._life.rest()
+        return True
+
+    def _commit(self, consumer: KafkaConsumer) -> None:
+        self._committed_at, assigned = time.monotonic(), consumer.assignment()
+        self._finished = {partition: offset for partition, offset in self._finished.items() if partition in assigned}
+        if self._finished:
+            with suppress(KafkaError):  # tried again at the next commit; at worst the messages are redone
+                consumer.commit(self._finished, timeout_ms=5000)
+                self._finished = {}

@@ -1,0 +1,1 @@
+"""Child processes that outlive a document which crashes or hangs them."""

@@ -1,0 +1,50 @@
+"""Finds the document that ends a worker, so that the rest of its batch can go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from sakin.core.batch import Batch
+from sakin.core.pipeline import ERROR, Observer, Pipeline, unobserved
+from sakin.core.verdict import Drop, Dropped
+from sakin.workers.process import Death
+from sakin.workers.watchdog import Watchdog
+
+
+@dataclass
+class Isolation:
+    """Once a batch has ended a worker, its documents go one by one, so that the next death has a culprit."""
+
+    alone: bool = False
+    suspects: set[int] = field(default_factory=set)
+    condemned: dict[int, tuple[str, Drop]] = field(default_factory=dict)  # by position, with the stage
+
+    def note(self, death: Death) -> bool:
+        """Whether a document is to blame. The second time, it is condemned."""
+        self.alone = True
+        if death.culprit:
+            stage, position = death.culprit
+            if position in self.suspects:
+                self.condemned[position] = stage, Drop(ERROR, detail=death.cause)
+            self.suspects.add(position)
+        return death.culprit is not None
+
+    def filter(
+        self,
+        pipeline: Pipeline,
+        stages: Sequence[str],
+        batch: Batch,
+        watchdog: Watchdog,
+        observer: Observer = unobserved,
+    ) -> None:
+        if not self.alone:
+            return pipeline.filter(batch, stages, watchdog.beat, observer)
+        documents, batch.documents = batch.documents, []
+        for document in documents:
+            if document.position in self.condemned:
+                batch.dropped.append(Dropped(document, *self.condemned[document.position]))
+                continue
+            single = Batch(batch.header, [document])
+            pipeline.filter(single, stages, partial(watchdog.beat, position=document.position), observer)
+            batch.absorb(single)
+        return watchdog.beat("")
