@@ -74,11 +74,11 @@ def start_minio(folder, host="127.0.0.1"):
     return Server([find_program("minio"), "server", str(folder), *addresses], port, environment, host)
 
 
-def start_redis(folder, *options, port=None):
-    port = port or free_port()
+def start_redis(folder, *options, host="127.0.0.1"):
+    port = free_port()
     folder.mkdir(exist_ok=True)
-    fixed = ["--bind", "127.0.0.1", "--port", str(port), "--dir", str(folder), "--save", ""]
-    return Server([find_program("redis-server"), *fixed, *options], port)
+    fixed = ["--bind", host, "--port", str(port), "--dir", str(folder), "--save", ""]
+    return Server([find_program("redis-server"), *fixed, *options], port, host=host)
 
 
 def start_redis_cluster(folder):

@@ -22,6 +22,7 @@ def test_each_resolved_recipe_is_pinned_and_is_itself_a_recipe(name):
 def test_only_keeps_pii_unless_it_is_turned_off():
     assert stages(only="dedup, language") == ["language", "pii", "dedup"]
     assert stages("web", ["pii.enabled=false"], only=["language"]) == ["language"]
+    assert "pii" not in stages(load_recipe("web", ["pii.enabled=false"]).resolved())
 
 
 def test_a_file_extends_a_recipe_and_its_paths_start_from_its_folder(tmp_path):

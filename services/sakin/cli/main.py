@@ -82,9 +82,9 @@ def fetch(
     overrides: Overrides = None,
 ) -> None:
     """Download and prepare a recipe's models and lists, for runs without a network."""
+    from sakin.core.folders import cache_folder
     from sakin.core.pipeline import Pipeline
     from sakin.recipes.resolve import load_recipe
-    from sakin.stores.assets import cache_folder
 
     for name, stage in Pipeline(load_recipe(recipe, overrides or ())).stages.items():
         for setting, checksum in stage.assets.items():

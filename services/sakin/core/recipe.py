@@ -38,7 +38,8 @@ class Recipe:
             origin = {"use": step.use, "after": previous} if step.use else {}
             sections[step.name] = origin | step.settings.model_dump(mode="json", exclude={"enabled"})
             previous = step.name
-        return sections
+        # Masking is the one stage that a recipe has without naming it.
+        return sections | ({} if "pii" in sections else {"pii": {"enabled": False}})
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

@@ -11,12 +11,12 @@ from pathlib import Path
 from sakin.core import layout
 from sakin.core.batch import BatchHeader, Cursor
 from sakin.core.errors import SnapshotError
+from sakin.core.folders import cache_folder
 from sakin.local.lease import lease
 from sakin.publish.part_files import read_bands
 from sakin.publish.receipt import StagedBatch
 from sakin.publish.snapshot import Snapshot
 from sakin.publish.staging import read_summary
-from sakin.stores.assets import cache_folder
 from sakin.stores.disk_index import DiskIndex
 from sakin.stores.objects import FolderStore, ObjectStore
 

@@ -36,6 +36,8 @@ INDEX_REPLAYS = Counter("sakin_index_replays", "Parts offered again because Redi
 REDIS_USED = Gauge("sakin_redis_used_bytes", "Memory in use on the Redis primaries.")
 REDIS_LIMIT = Gauge("sakin_redis_limit_bytes", "Their maxmemory, or else their machines' memory.")
 
+ERRORS.labels("worker")  # so that no errors show as zero, and not as no data
+
 _MOST_DROP_SERIES = 2000
 
 

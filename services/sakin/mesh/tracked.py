@@ -3,7 +3,6 @@
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 
 import orjson
 
@@ -112,8 +111,7 @@ class Tracked:
         self._forget_retried_letters()
         if state == "published":
             self.set_state(state)
-        with suppress(KeyError):
-            metrics.WAITING.remove(self.job.name)
+        metrics.WAITING.labels(self.job.name).set(0)
         log.info("%s is %s in %s/%s", self.job.name, state, self.snapshot.store.root, layout.KEPT)
 
     def _forget_retried_letters(self) -> None:

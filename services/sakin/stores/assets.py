@@ -1,19 +1,13 @@
 """Models and lists: found on disk, or downloaded once into the cache."""
 
 import hashlib
-import os
 import shutil
 from pathlib import Path
 
-import platformdirs
-
 from sakin.core.errors import RecipeError
+from sakin.core.folders import cache_folder
 from sakin.stores.files import PATIENCE_AT_START, describe_failure, is_remote, open_file, without_credentials
 from sakin.stores.objects import replacing
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("SAKIN_CACHE") or platformdirs.user_cache_dir("sakin"))
 
 
 def checksum(path: Path) -> str:

@@ -2,12 +2,15 @@
 
 import logging
 import os
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import xxhash
+
+from sakin.core.folders import cache_folder
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,7 +23,13 @@ def _cache_folder() -> str:
         source = path.read_bytes()
         if b"@compiled" in source:
             digest.update(source)
-    return str(Path(numba.config.CACHE_DIR or package / "__pycache__", f"kernels-{digest.hexdigest()}"))
+    name, beside = f"kernels-{digest.hexdigest()}", Path(numba.config.CACHE_DIR or package / "__pycache__")
+    if numba.config.CACHE_DIR or os.access(beside if beside.exists() else package, os.W_OK):
+        return str(beside / name)
+    # numba reads only from a cache that it may write to, so an image's kernels are copied out of it.
+    if (beside / name).exists() and not (cache_folder() / name).exists():
+        shutil.copytree(beside / name, cache_folder() / name, dirs_exist_ok=True)
+    return str(cache_folder() / name)
 
 
 _CACHE_FOLDER = _cache_folder()

@@ -11,8 +11,9 @@ import orjson
 from xxhash import xxh3_64_intdigest
 
 from sakin.core.errors import RecipeError
+from sakin.core.folders import cache_folder
 from sakin.stages.url.list_files import categories_in, list_files, read_entries
-from sakin.stores.assets import cache_folder, fetch_asset
+from sakin.stores.assets import fetch_asset
 from sakin.stores.objects import replacing
 
 _CACHE_FORMAT = 1

@@ -1,0 +1,3 @@
+# The stages of each bundled recipe.
+web: [url, extract, language, normalize, quality, pii, dedup]
+fineweb: [url, extract, language, normalize, quality, pii, dedup]
