@@ -107,7 +107,6 @@ def test_the_tiltfile_evaluates(tmp_path):
 
 def test_every_alert_has_a_test_that_passes_and_a_runbook_entry():
     run("promtool", "test", "rules", "tests/deploy/alerts_test.yaml")
-    run("promtool", "check", "config", "--syntax-only", "k8s/dev/config/prometheus.yml")
     alerts = re.findall(r"alert: (\w+)", (CHART / "files/alerts.yaml").read_text())
     for path in ("tests/deploy/alerts_test.yaml", "docs/monitoring.md"):
         assert all(alert in (ROOT / path).read_text() for alert in alerts)

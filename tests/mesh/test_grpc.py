@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import grpc
@@ -8,6 +9,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 from sakin.mesh.broker import Broker
+from sakin.mesh.lifecycle import Lifecycle
 from sakin.mesh.settings import MeshSettings
 from sakin.stores.redis_index import RedisServer
 from sakin.v1 import stage_pb2 as api
@@ -125,7 +127,10 @@ def test_kafka_and_redis_are_reached_with_passwords_over_tls(tmp_path, certifica
         settings = MeshSettings(
             kafka=[f"127.0.0.1:{kafka.port}"], kafka_tls=True, kafka_ca=str(certificate[0]), **login
         )
-        assert Broker(settings).lags(["extract"]) == {"extract": 0}
+        broker, life = Broker(settings), Lifecycle()
+        (deadline := threading.Timer(60, life.stopping.set)).start()
+        assert life.persist("asking", lambda: broker.lags(["extract"])) == {"extract": 0}
+        deadline.cancel()
     finally:
         kafka.stop()
         redis.stop()
