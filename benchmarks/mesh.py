@@ -90,9 +90,7 @@ def cost(bench: Bench) -> None:
             each = (cpu_seconds(services) - before) / pages * 1000
             traffic = sum(service.metric("sakin_kafka_bytes_total") for service in services) / pages / 1000
             largest = max(map(memory_mb, services))
-            print(
-                f"{layout}: {each:.2f} ms ({each - embedded:+.2f}), {traffic:.0f} kB into Kafka; at most {largest:.0f} MB"
-            )
+            print(f"{layout}: {each:.2f} ms ({each - embedded:+.2f}), {traffic:.0f} kB to Kafka, {largest:.0f} MB")
 
 
 def latency(bench: Bench) -> None:
@@ -121,9 +119,7 @@ def index(bench: Bench) -> None:
         bands_index.holders(bands)
         if part in (10, 15, 20, 30, 40):
             memory, cpu = (client.info()[key] - before[key] for key in ("used_memory", "used_cpu_user"))
-            print(
-                f"{part * size:,} documents: {memory / part / size:.0f} B, {cpu / part / size * 1e6:.0f} µs of Redis's CPU"
-            )
+            print(f"{part * size:,}: {memory / part / size:.0f} B, {cpu / part / size * 1e6:.0f} µs")
 
 
 def many_sources(bench: Bench) -> None:

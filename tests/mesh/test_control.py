@@ -75,7 +75,7 @@ def test_the_mesh_and_sakin_run_extend_each_others_snapshots(mesh):
 
 def test_ingest_holds_back_and_a_snapshot_can_be_paused_resumed_and_cancelled(mesh, crawl, out):
     listing = crawl(files=3, pages=80)
-    mesh.settings["max_lag"] = 4
+    mesh.settings |= {"max_lag": 4, "settle_seconds": 5}
     ingest, _ = mesh.start("ingest", "control")
     for name in ("one", "two"):
         assert mesh.cli("submit", listing, f"--snapshot={name}").returncode == 0
@@ -92,6 +92,7 @@ def test_ingest_holds_back_and_a_snapshot_can_be_paused_resumed_and_cancelled(me
     assert (sent(), mesh.status("one").state) == (4, "paused")
     assert mesh.cli("resume", "one").returncode == mesh.cli("status", "one", "--watch").returncode == 0
     assert mesh.result("one")[0] == kept(sakin.run(listing, out))
+    wait_until(lambda: open_store(mesh.settings["store"]).read("two/manifest.json"))
     assert open_store(mesh.settings["store"]).read("two/_SUCCESS") is None
     assert "was cancelled" in mesh.cli("submit", write_jsonl(mesh.folder / "a.jsonl", ["x"]), "--snapshot=two").stderr
 

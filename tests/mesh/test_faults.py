@@ -146,3 +146,41 @@ def test_an_evicting_redis_is_refused_at_start(mesh, redis_server):
     finally:
         client.config_set("maxmemory-policy", "noeviction")
     assert (refused.returncode, "set maxmemory-policy noeviction" in refused.stderr) == (1, True)
+
+
+def test_messages_that_kafka_has_lost_are_made_again(mesh, crawl, out):
+    listing, mesh.settings["settle_seconds"] = crawl(files=2, pages=30), 1
+    ingest, _ = mesh.start("ingest", "control")
+    assert mesh.cli("submit", listing, "--snapshot=s").returncode == 0
+    wait_until(lambda: ingest.metric("sakin_documents_in_total", stage="read") == 62)
+    admin, topic = (
+        KafkaAdminClient(bootstrap_servers=mesh.settings["kafka"]),
+        f"{mesh.settings['topic_prefix']}.extract",
+    )
+    admin.delete_records({TopicPartition(topic, number): -1 for number in range(2)})  # as retention would
+    admin.close()
+    mesh.start(f"{STAGES}+publish")
+    mesh.wait_for("s")
+    assert mesh.result("s")[0] == kept(sakin.run(listing, out))
+    assert ingest.metric("sakin_documents_in_total", stage="read") > 62
+
+
+def test_a_damaged_snapshot_holds_up_no_other_and_a_file_is_retried_once(mesh):
+    mesh.settings["source_attempts"] = 1
+    service, _ = mesh.start(f"{STAGES}+publish+control", "ingest")
+    files = [write_jsonl(mesh.folder / f"{number}.jsonl", [prose(number)]) for number in range(3)]
+    assert mesh.cli("submit", files[0], "--snapshot=a", "--wait").returncode == mesh.cli("release", "a").returncode == 0
+    open_store(mesh.settings["store"]).write("a/_state/bands/00000000-00000.npz", b"junk")
+    assert mesh.cli("submit", files[1], "--snapshot=a").returncode == 0
+    wait_until(lambda: "00000000-00000.npz is damaged" in service.log.read_text())
+
+    mesh.stop(mesh.services[-1], kill=False)
+    assert mesh.cli("submit", *files, "--snapshot=z").returncode == 0
+    hidden = files[1].rename(mesh.folder / "hidden")
+    mesh.start("ingest")
+    assert mesh.wait_for("z").problem_count == 3
+    (mesh.folder / "again.paths").write_text("1.jsonl")
+    assert mesh.cli("submit", mesh.folder / "again.paths", "--snapshot=z", "--wait").returncode == 3
+    hidden.rename(files[1])
+    assert mesh.cli("retry", "z", "--wait").returncode == 0
+    assert (mesh.status("z").records_read, mesh.status("z").records_kept) == (3, 3)

@@ -43,6 +43,15 @@ def everything(markup, markdown=False):
         ("<math><mi>x</mi><mo>=</mo><mn>1</mn></math>", "x=1"),
         ("a<script>'<p>b</p>'</SCRIPT><style>c</style><!-- <p>d --><svg><text>e</text></svg>f", "af"),
         ('<p title="a > b">c<span hidden>d</span> 1 < 2 &amp 3 &#146; &#x1F600; &nope; &', "c 1 < 2 & 3 ’ 😀 &nope; &"),
+        ("5×10<sup>-3</sup> m<sup>2</sup> on the 1<sup>st</sup>", "5×10^-3 m^2 on the 1st"),
+        (
+            "<math><mfrac><mn>1</mn><mrow><msup><mi>x</mi><mn>2</mn></msup></mrow></mfrac><msqrt>3</msqrt>",
+            "1/(x^2)√(3)",
+        ),
+        ("<p>Press <button>Save</button> <del>old</del><ins>now</ins>", "Press Save now"),
+        ('<table><tr><td class="linenos"><pre>1</pre><td><pre class="linenos">a</pre></table>', "```\na\n```"),
+        ("<ol start=4><li>a<li>b</ol>", "4. a\n5. b"),
+        ("<table><tr><td rowspan=2>a<td colspan=2>b<td>c<tr><td>d<td>e</table>", "a | b |  | c\n| d | e"),
         ("<select><option>a<option>b</select><title>t</title>c", "c"),
     ],
 )

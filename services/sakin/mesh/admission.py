@@ -23,7 +23,8 @@ def allowed_prefixes(settings: MeshSettings) -> list[str]:
     usual = [common_crawl(), "/".join(store.split("/")[:3]) if store.startswith("s3://") else store]
     if settings.host in ("127.0.0.1", "::1", "localhost") and Path.cwd() != Path("/"):
         usual.append(str(Path.cwd()))
-    return [f"!{settings.private_root}", *(settings.allow or usual), *(watch.prefix for watch in settings.watch)]
+    feeds = [watch.prefix for watch in settings.watch] + ([common_crawl()] if settings.follow_from else [])
+    return [f"!{settings.private_root}", *(settings.allow or usual), *feeds]
 
 
 def _files_named(recipe: Recipe) -> set[str]:

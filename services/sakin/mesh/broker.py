@@ -75,6 +75,7 @@ class Broker:
     def send(self, service: str, envelopes: Iterable[Envelope]) -> None:
         """Returns once the brokers have acknowledged them all."""
         topic, sent = self.ensure(service), []
+        self._known.discard(topic)  # until this has worked: someone may have deleted the topic
         partitions = sorted(self._producer.partitions_for(topic))
         for envelope in envelopes:
             data = envelope.SerializeToString()
@@ -84,6 +85,7 @@ class Broker:
             metrics.KAFKA_BYTES.labels(service).inc(len(data))
         for acknowledgement in sent:
             acknowledgement.get(_ACK_SECONDS)
+        self._known.add(topic)
 
     def lags(self, services: Iterable[str]) -> dict[str, int]:
         topics = {self.ensure(service): service for service in services}

@@ -1,7 +1,7 @@
 """The control service: takes submissions, and sees each snapshot through to its manifest."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast, get_args
 
@@ -15,6 +15,7 @@ from sakin.core.stage import Masker
 from sakin.mesh.admission import allowed_prefixes, requested_recipe
 from sakin.mesh.broker import Broker
 from sakin.mesh.jobs import Job, Jobs
+from sakin.mesh.lifecycle import tolerating
 from sakin.mesh.settings import INGEST, PUBLISH
 from sakin.mesh.tracked import Tracked
 from sakin.publish.plan import plan_for
@@ -60,21 +61,24 @@ class Control:
 
     def step(self) -> None:
         for name in self._jobs.names("active"):
-            with self._lock:
-                if (tracked := self._find(name)) and tracked.job.is_active:
+            with self._lock, tolerating("following", name):
+                if (tracked := self._find(name)) and tracked.job.state != "published":
                     with self._open(name):
-                        tracked.step(self._settings.source_window)
+                        tracked.step()
                 else:
                     self._jobs.private.delete(f"active/{name}")
 
-    def report_lag(self) -> None:
+    def check_lag(self) -> None:
         with self._lock:
             stages = {stage for tracked in self._tracked.values() for stage in tracked.job.route}
-        self._broker.lags({INGEST, PUBLISH, *stages, *(step.name for step in self.recipe.steps)})
+        lags = self._broker.lags({INGEST, PUBLISH, *stages, *(step.name for step in self.recipe.steps)})
+        with self._lock:
+            for tracked in self._tracked.values():
+                tracked.note_lag(sum(lags.get(service, 1) for service in (INGEST, PUBLISH, *tracked.job.route)))
 
-    def expand(self, inputs: Sequence[str], name: str) -> list[InputFile]:
+    def expand(self, inputs: Sequence[str], name: str, known: Collection[str] = ()) -> list[InputFile]:
         with only_from(self.allowed):
-            return expand_inputs(inputs, self._jobs.published(name).root, lambda notice: None)
+            return expand_inputs(inputs, self._jobs.published(name).root, lambda notice: None, known)
 
     def known_files(self, name: str) -> set[str]:
         with self._lock:
@@ -137,10 +141,12 @@ class Control:
                 if active:
                     raise SnapshotError(f"{job.name} is {job.state}, and still needs its bands")
                 RedisIndex(self._redis, job.token).release()
+            elif request.action == api.ACTION_CANCEL and job.state == "cancelled":
+                pass
             elif not active:
                 raise SnapshotError(f"{job.name} is {job.state} already")
             elif request.action == api.ACTION_CANCEL:
-                tracked.close("cancelled")
+                tracked.set_state("cancelled")
             elif request.action in (api.ACTION_PAUSE, api.ACTION_RESUME):
                 tracked.set_state("paused" if request.action == api.ACTION_PAUSE else "running")
             else:

@@ -10,7 +10,7 @@ from sakin.core.batch import Cursor
 from sakin.mesh import metrics
 from sakin.mesh.broker import Broker
 from sakin.mesh.jobs import Job, Jobs, Outcome, Watermark
-from sakin.mesh.lifecycle import Lifecycle
+from sakin.mesh.lifecycle import Lifecycle, tolerating
 from sakin.mesh.settings import PUBLISH
 from sakin.publish.duplicates import find_duplicates, gather_bands
 from sakin.publish.part_files import pack_arrays, read_bands, read_receipt, stored_parts, unpack_arrays, write_bands
@@ -28,14 +28,20 @@ class Decider:
         self._private = jobs.private
 
     def step(self) -> None:
-        for job in filter(None, map(self._jobs.get, self._jobs.names("active"))):
-            for key in self._private.keys(self._jobs.work(job, "ends")):
-                with self._redis.claim(key) as ours:
-                    if ours and "/." not in key:
-                        self._seal(job, key.rpartition("/")[2])
-            with self._redis.claim(job.token) as ours:
-                while ours and not self._life.stopping.is_set() and self._advance(job):
+        for job in map(self._jobs.get, self._jobs.names("active")):
+            if job and job.is_active:
+                with tolerating("deciding", job.name):
+                    self._step(job)
+
+    def _step(self, job: Job) -> None:
+        for key in self._private.keys(self._jobs.work(job, "ends")):
+            with self._redis.claim(key) as ours:
+                if ours and "/." not in key:
                     self._life.beat()
+                    self._seal(job, key.rpartition("/")[2])
+        with self._redis.claim(job.token) as ours:
+            while ours and not self._life.stopping.is_set() and self._advance(job):
+                self._life.beat()
 
     def _seal(self, job: Job, part: str) -> None:
         end_key = self._jobs.work(job, "ends", part)
@@ -53,7 +59,7 @@ class Decider:
         self._private.delete(end_key)
 
     def _advance(self, job: Job) -> bool:
-        key, store = f"{job.token}/watermark.json", self._jobs.published(job.name)
+        key, store = job.watermark_key, self._jobs.published(job.name)
         mark = self._jobs.load(key, Watermark) or Watermark()
         # A part may have its receipt from `sakin run`, or from before another replica set the mark back.
         if receipt := read_receipt(store, mark.part):

@@ -136,15 +136,17 @@ class Ingest:
     def perform(self, engine: Engine, watchdog: Watchdog) -> Advanced:
         started, pipeline = time.perf_counter(), engine.pipeline(self.job.recipe, self.job.plan)
         name = f"{self.job.token}/{self.source.number}"
-        if not (engine.reader and engine.reader[0] == name and engine.reader[1].cursor == self.cursor):
-            engine.reader = name, SourceReader(self.source, pipeline.recipe, self.cursor)
+        # Kept only if reading goes well: a reader that has raised would pass for one that has finished.
+        (open_name, reader), engine.reader = engine.reader or ("", None), None
+        if not (reader and open_name == name and reader.cursor == self.cursor):
+            reader = SourceReader(self.source, pipeline.recipe, self.cursor)
         with only_from(self.allowed):
-            raw = engine.reader[1].next_batch()
+            raw = reader.next_batch()
         # Another attempt might read on, and all attempts must cut the same batches.
         if failure := next((problem for problem in raw.problems if problem.may_pass), None):
-            engine.reader, keys = None, [file.key for file in self.source.files]
+            keys = [file.key for file in self.source.files]
             raise SourceFailure(pipeline.masker.mask(failure.message), keys.index(failure.file_key))
-        batch, tally = raw.empty_batch(), Tally()
+        engine.reader, batch, tally = (name, reader), raw.empty_batch(), Tally()
         with watchdog.watching(), timed(batch, READ):
             for record in raw.records:
                 raw.parse_into(batch, record)

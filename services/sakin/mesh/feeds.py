@@ -4,8 +4,9 @@ import logging
 
 import orjson
 
-from sakin.core.errors import InputError, NoInput
+from sakin.core.errors import NoInput
 from sakin.mesh.control import Control
+from sakin.mesh.lifecycle import tolerating
 from sakin.mesh.settings import MeshSettings, Watch
 from sakin.recipes.resolve import load_recipe
 from sakin.sources.listings import CRAWL_NAME
@@ -24,7 +25,7 @@ class Watcher:
     def step(self) -> None:
         watch, known = self._watch, self._control.known_files(self._watch.snapshot)
         try:
-            new = [file for file in self._control.expand([watch.prefix], watch.snapshot) if file.key not in known]
+            new = self._control.expand([watch.prefix], watch.snapshot, known)
         except NoInput:
             new = []
         # An object appears whole, but a file in a folder may still be growing.
@@ -42,13 +43,13 @@ class Watcher:
 
 def follow_common_crawl(control: Control, settings: MeshSettings) -> None:
     """Downloads wait out 503s with growing pauses, as Common Crawl asks."""
-    with open_file(settings.collinfo) as file:
+    names: list[str] = []
+    with tolerating("following", "Common Crawl"), open_file(settings.collinfo) as file:
         names = sorted(crawl["id"] for crawl in orjson.loads(file.read()))
     for name in filter(CRAWL_NAME.fullmatch, names):
-        if name >= settings.follow_from and not control.known_files(name):
-            try:
+        # A crawl may be announced before its listing is there; the next look tries again.
+        with tolerating("submitting", name):
+            if name >= settings.follow_from and not control.known_files(name):
                 log.info(
                     "%s is submitted with %d files", name, control.submit(SubmitRequest(inputs=[name])).files_added
                 )
-            except InputError as error:  # a crawl may be announced before its listing is there
-                log.warning("%s cannot be submitted yet: %s", name, error)

@@ -26,7 +26,7 @@ class Ingester:
         job = self._jobs.of(envelope)
         if job is None:
             return
-        key = f"{job.token}/readings/{envelope.source}.json"
+        key = job.reading_key(envelope.source)
         reading = self._jobs.load(key, Reading) or Reading()
         try:
             self._read(job, envelope, key, reading, still_ours)
@@ -46,6 +46,8 @@ class Ingester:
         source, saved_at = self._jobs.source(job, envelope.source), time.monotonic()
         while not reading.cursor.finished:
             envelope.part, current = reading.cursor.part, self._jobs.of(envelope)
+            if current and current.state == "paused":
+                current = self._jobs.get(job.name, fresh=True)  # this message may be the one that resuming sent
             if current is None or current.state == "paused":
                 break  # resuming sends the source again
             if not still_ours():

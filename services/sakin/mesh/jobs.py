@@ -47,6 +47,13 @@ class Job(BaseModel):
         """It always ends at dedup, which stages the batches even where the recipe keeps duplicates."""
         return list(dict.fromkeys([*self.plan.stage_versions, DEDUP]))
 
+    @property
+    def watermark_key(self) -> str:
+        return f"{self.token}/watermark.json"
+
+    def reading_key(self, source: int) -> str:
+        return f"{self.token}/readings/{source}.json"
+
     def envelope(self, source: int, part: int = 0, batch: int = 0) -> Envelope:
         return Envelope(
             snapshot=self.name,
@@ -133,7 +140,7 @@ class Jobs:
         if job.is_active:
             self.private.write(f"active/{job.name}", b"")
         self.save(f"jobs/{job.name}.json", job)
-        if not job.is_active:
+        if job.state == "published":  # a cancelled one stays until its last batches have been cleared away
             self.private.delete(f"active/{job.name}")
 
     def names(self, folder: Literal["jobs", "active"]) -> list[str]:

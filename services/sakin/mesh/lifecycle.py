@@ -6,10 +6,11 @@ import sys
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
-from sakin.core.errors import SakinError
+from sakin.core.errors import SakinError, Unavailable
 from sakin.mesh import metrics
 
 T = TypeVar("T")
@@ -92,6 +93,18 @@ class Lifecycle:
     def drain(self) -> None:
         for thread in self._threads:
             thread.join()
+
+
+@contextmanager
+def tolerating(doing: str, subject: str) -> Iterator[None]:
+    """Trouble with one snapshot must not hold up the others. An outage concerns them all, and is waited out."""
+    try:
+        yield
+    except (Stopping, Unavailable):
+        raise
+    except Exception as error:
+        metrics.ERRORS.labels(doing).inc()
+        log.error("%s %s failed: %s", doing, subject, describe(error))
 
 
 def describe(error: Exception) -> str:

@@ -1,6 +1,7 @@
 """A stage's part in the mesh: takes a batch from its topic, has it judged, and passes it on."""
 
 import logging
+import time
 from collections.abc import Callable
 
 from sakin.core.layout import part_name
@@ -10,9 +11,12 @@ from sakin.mesh.engine import Advance, Advanced, Refusal
 from sakin.mesh.jobs import Job, Jobs
 from sakin.mesh.lifecycle import Lifecycle
 from sakin.mesh.sandbox import Sandbox, Unworkable
+from sakin.mesh.settings import INGEST
 from sakin.v1.topics_pb2 import Envelope
 
 log = logging.getLogger("sakin")
+
+_REFUSAL_PAUSE = 0.2
 
 
 class Relay:
@@ -67,11 +71,14 @@ class Relay:
 
     def refuse(self, job: Job, service: str, envelope: Envelope, refusal: Refusal) -> None:
         """Sends the message round again, for a replica that has the snapshot's models."""
-        if envelope.refusals >= self.broker.settings.refusal_seconds:
+        if service != INGEST and self.jobs.outcome(job, part_name(envelope.source, envelope.part)):
+            return None
+        envelope.first_refused_at = envelope.first_refused_at or time.time()
+        if time.time() - envelope.first_refused_at > self.broker.settings.refusal_seconds:
             return self.give_up(job, envelope, f"no {service} worker has what the snapshot began with: {refusal}")
         metrics.ERRORS.labels("refusal").inc()
         log.warning("cannot serve %s faithfully: %s", job.name, refusal)
-        self.life.pause(1)
+        self.life.pause(_REFUSAL_PAUSE)
         envelope.refusals += 1
         return self.broker.send(service, [envelope])
 

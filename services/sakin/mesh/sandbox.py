@@ -1,7 +1,7 @@
 """Has tasks performed in a child process, and starts another when one dies."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -16,7 +16,8 @@ class Unworkable(SakinError):
 
 
 class Sandbox:
-    def __init__(self, hosted: Sequence[str]) -> None:
+    def __init__(self, hosted: Sequence[str], on_progress: Callable[[], None] = lambda: None) -> None:
+        self._on_progress = on_progress
         self._make_engine = partial(Engine, hosted)
         self._child: WorkerProcess | None = None
         self._lock = threading.Lock()
@@ -29,7 +30,7 @@ class Sandbox:
                 self._child = self._child or WorkerProcess(self._make_engine, "spawn")
                 self._child.assign(task)
                 try:
-                    result = self._child.result()
+                    result = self._child.result(self._on_progress)
                 except RuntimeError as error:  # its text may quote a document
                     raise Unworkable(f"the worker failed: {str(error).splitlines()[-1].partition(':')[0]}") from None
                 if not isinstance(result, Death):

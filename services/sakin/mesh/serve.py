@@ -45,6 +45,7 @@ def serve(name: str, settings: MeshSettings) -> None:
         signal.signal(stop, lambda *_: life.stopping.set())
     with ExitStack() as stack, suppress(Stopping):
         _Service(hosted, settings, life, stack).start()
+        life.rest()  # this thread only waits from now on
         life.ready = True
         life.stopping.wait()
         log.info("draining")
@@ -63,7 +64,7 @@ class _Service:
         hosted, settings = self._hosted, self._settings
         port = CONTROL_PORT + _SERVICES.index(hosted[0]) if hosted[0] in _SERVICES else 0
         metrics_port = endpoints.start_http(settings, port and port + _METRICS_PORTS_AFTER, self._life)
-        sandbox = self._stack.enter_context(closing(Sandbox(hosted)))
+        sandbox = self._stack.enter_context(closing(Sandbox(hosted, self._life.beat)))
         recipe = sandbox.perform(Resolve(settings.recipe, settings.set))
         known = {*_SERVICES, *recipe} - {"seed", "read"}
         if unknown := [service for service in hosted if service not in known]:
@@ -113,7 +114,7 @@ class _Service:
         for notice in control.notices:
             log.warning(notice)
         life.repeat("following snapshots", _STEP_SECONDS, control.step)
-        life.repeat("measuring lag", _REPORT_SECONDS, control.report_lag)
+        life.repeat("measuring lag", _REPORT_SECONDS, control.check_lag)
         for watch in settings.watch:
             life.repeat("watching a prefix", settings.watch_seconds, Watcher(control, watch).step)
         if settings.follow_from:

@@ -78,6 +78,7 @@ class MeshSettings(BaseModel):
     source_window: Positive = 256
     source_attempts: Positive = 3
     refusal_seconds: Positive = 900
+    settle_seconds: Seconds = 60
     watch: Annotated[list[Watch], ONE_OR_MANY, BeforeValidator(_from_yaml)] = []
     watch_seconds: Seconds = 2
     follow_from: Annotated[str, Field(pattern=r"^(CC-MAIN-\d{4}-\d\d)?$")] = ""

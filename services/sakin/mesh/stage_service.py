@@ -58,7 +58,7 @@ class StageService:
         positions, index = _AFTER_EVERY_POSITION + np.arange(len(kept)), MemoryIndex()
         index.offer("request", bands, positions)
         if job:
-            mark = self._jobs.load(f"{job.token}/watermark.json", Watermark) or Watermark()
+            mark = self._jobs.load(job.watermark_key, Watermark) or Watermark()
             try:
                 held = RedisIndex(self._redis, job.token, mark.parts_below).holders(bands).ravel()
             except IndexBehind:

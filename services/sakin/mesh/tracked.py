@@ -2,11 +2,14 @@
 
 import logging
 import time
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import orjson
 
 from sakin.core import layout
+from sakin.core.batch import Cursor
+from sakin.core.document import RECORDS_PER_SOURCE
 from sakin.core.errors import SnapshotError
 from sakin.core.funnel import funnel_of
 from sakin.core.ledger import READ
@@ -15,7 +18,7 @@ from sakin.core.source import InputFile, Source
 from sakin.core.stage import Masker
 from sakin.mesh import metrics
 from sakin.mesh.broker import DEAD_LETTERS, Broker
-from sakin.mesh.jobs import Job, Jobs, State
+from sakin.mesh.jobs import Job, Jobs, Reading, State, Watermark
 from sakin.mesh.settings import INGEST
 from sakin.publish.finish import finish
 from sakin.publish.receipt import Account
@@ -38,6 +41,7 @@ class Tracked:
         self._problems: list[str] | None = None
         self._count_receipts()
         self._pace_from = time.monotonic(), self._weight_done
+        self._quiet = time.monotonic(), len(snapshot.receipts)  # since when, and with how many receipts
 
     def set_state(self, state: State) -> None:
         if self.job.state == "cancelled":
@@ -75,44 +79,72 @@ class Tracked:
             files = [
                 file.model_copy(update={"skip": failed[file.key].unread_from})
                 for file in source.files
-                if file.key in failed
+                if file.key in failed and latest[file.key] == number
             ]
             # The file at fault goes alone, so that it cannot take the others with it again.
             runs = [[file for file in files if failed[file.key].at_fault == alone] for alone in (False, True)]
             added += self.add(runs, (source.text_field, source.id_field), masker, f"retry of source {number}")
         private = self._jobs.private
         sizes = private.sizes(f"{self.job.token}/{DEAD_LETTERS}")
-        letters = [input_file(f"{private.root}/{key}", size) for key, size in sizes.items()]
+        letters = [
+            input_file(f"{private.root}/{key}", size) for key, size in sizes.items() if self._is_published_error(key)
+        ]
         for letter in letters:
             letter.name = f"{DEAD_LETTERS}/{letter.name.rpartition('/')[2]}"
         new_letters = [letter for letter in letters if letter.key not in latest]
         return added + self.add([new_letters], ("text", "id"), masker, "retry of dead letters")
 
-    def step(self, window: int) -> None:
+    def _is_published_error(self, letter_key: str) -> bool:
+        """A letter from a part that was then set aside, or is still open, would be read twice."""
+        position = letter_key.rpartition("/")[2].partition(".")[0]
+        source, record = divmod(int(position or -1), RECORDS_PER_SOURCE)
+        at = bisect_right(self.snapshot.receipts, (source, record), key=lambda each: (each.source, each.end.record))
+        holders = [each for each in self.snapshot.receipts[at : at + 1] if each.source == source]
+        return any(ERROR in reasons for each in holders for reasons in each.ledger.dropped.values())
+
+    def step(self) -> None:
         self.snapshot.catch_up()
         self._count_receipts()
         name, total, done = self.job.name, len(self.snapshot.sources), self.snapshot.next_part()[0]
         metrics.WATERMARK.labels(name).set(done)
         metrics.WAITING.labels(name).set(total - done if self.job.state == "running" else 0)
         # A window at a time, so that snapshots share the mesh and staging stays small.
-        due = range(max(self.job.dispatched, done), min(total, done + window))
+        due = range(max(self.job.dispatched, done), min(total, done + self._broker.settings.source_window))
         if due and self.job.state == "running":
             self._broker.send(INGEST, map(self.job.envelope, due))
             self.job.dispatched = due.stop
             self._jobs.put(self.job)
-        if done >= total:
-            self.close("published")
+        if self.job.state == "cancelled":
+            # Workers may still be finishing batches and shards that they had in hand.
+            if time.monotonic() - self._pace_from[0] > self._broker.settings.settle_seconds:
+                self._close()
+        elif done >= total:
+            self._close()
 
-    def close(self, state: State) -> None:
-        if state == "cancelled":
-            self.set_state(state)
-        finish(self.snapshot, self.job.name, whole=state == "published")
+    def note_lag(self, lag: int) -> None:
+        """Unfinished work with empty topics means that Kafka has lost messages, so the work is sent again."""
+        receipts, now = self.snapshot.receipts, time.monotonic()
+        if lag or self.job.state != "running" or len(receipts) != self._quiet[1]:
+            self._quiet = now, len(receipts)
+        elif now - self._quiet[0] > self._broker.settings.settle_seconds:
+            log.warning("%s is unfinished though its topics are empty; its open parts are read again", self.job.name)
+            source, part = self.snapshot.next_part()
+            start, self._quiet = receipts[-1].end if part else Cursor(), (now, len(receipts))
+            for number in range(source, self.job.dispatched):
+                self._jobs.save(self.job.reading_key(number), Reading(cursor=start if number == source else Cursor()))
+            self._jobs.save(self.job.watermark_key, Watermark(source=source, start=start, parts_below=len(receipts)))
+            self.job.dispatched = source
+
+    def _close(self) -> None:
+        whole = self.job.state != "cancelled"
+        finish(self.snapshot, self.job.name, whole=whole)
         self._jobs.delete_all(f"{self.job.token}/work")
         self._forget_retried_letters()
-        if state == "published":
-            self.set_state(state)
+        if whole:
+            self.set_state("published")
+        self._jobs.private.delete(f"active/{self.job.name}")
         metrics.WAITING.labels(self.job.name).set(0)
-        log.info("%s is %s in %s/%s", self.job.name, state, self.snapshot.store.root, layout.KEPT)
+        log.info("%s is %s in %s/%s", self.job.name, self.job.state, self.snapshot.store.root, layout.KEPT)
 
     def _forget_retried_letters(self) -> None:
         unread = {problem.file_key for problem in self.snapshot.open_problems()}

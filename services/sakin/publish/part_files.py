@@ -2,6 +2,7 @@
 
 import io
 from typing import Any, TypeVar
+from zipfile import BadZipFile
 
 import numpy as np
 import orjson
@@ -46,7 +47,10 @@ def read_bands(store: ObjectStore, part: str) -> tuple[Bands, Positions]:
     data = store.read(key := f"{layout.BANDS}/{part}.npz")
     if data is None:
         raise SnapshotError(f"{store.root}/{key} is missing. {START_AGAIN}")
-    bands, positions = unpack_arrays(data)
+    try:
+        bands, positions = unpack_arrays(data)
+    except (ValueError, EOFError, BadZipFile):
+        raise SnapshotError(f"{store.root}/{key} is damaged. {START_AGAIN}") from None
     return bands, positions
 
 

@@ -4,7 +4,7 @@ import glob
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -29,15 +29,15 @@ _WILDCARD = re.compile(r"[*?\[]")
 Notify = Callable[[str], None]
 
 
-def expand_inputs(inputs: Iterable[str], output: str, notify: Notify) -> list[InputFile]:
-    """Sorted by address, each file once, and nothing from under `output`."""
+def expand_inputs(inputs: Iterable[str], output: str, notify: Notify, known: Collection[str] = ()) -> list[InputFile]:
+    """Sorted by address, each file once, without what lies under `output` or has one of the `known` keys."""
     files: dict[str, InputFile] = {}
     for given in inputs:
         shown = without_credentials(given)
         try:
             if not crawl_listing(given):
                 check_allowed(given)  # before anything is listed
-            found = list(_expand(given, f"{output}/", notify))
+            found = [file for file in _expand(given, f"{output}/", notify) if file.key not in known]
             for file in found:
                 check_allowed(file.address)
         except OSError as error:
@@ -48,7 +48,7 @@ def expand_inputs(inputs: Iterable[str], output: str, notify: Notify) -> list[In
         files |= {file.address: file for file in found}
     if not files:
         raise InputError("no input was given")
-    return [files[address] for address in sorted(files)]
+    return [files[address] if is_remote(address) else _local_file(address) for address in sorted(files)]
 
 
 def input_file(address: str, size: int | None = None, version: str | None = None) -> InputFile:
@@ -61,7 +61,7 @@ def _expand(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
     if listing or is_listing(given):
         for address in listed_addresses(listing or given):
             # A crawl has some 90,000 files that never change, so they are not asked for their size.
-            yield input_file(address) if is_remote(address) else _local_file(address)
+            yield input_file(address)
     elif given.startswith("s3://"):
         yield from _s3_files(given, output, notify)
     elif is_remote(given):
@@ -70,7 +70,7 @@ def _expand(given: str, output: str, notify: Notify) -> Iterator[InputFile]:
     elif "://" in given:
         raise InputError(f"{given.partition('://')[0]}:// cannot be read; use a path, s3:// or https://")
     else:
-        yield from map(_local_file, _local_paths(str(Path(given).expanduser()), output, notify))
+        yield from map(input_file, _local_paths(str(Path(given).expanduser()), output, notify))
 
 
 def _local_file(address: str) -> InputFile:

@@ -35,10 +35,10 @@ class ParquetRows:
             group = parquet.metadata.row_group(number)
             try:
                 yield from self._rows(parquet, number, first_row)
-            except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+            except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
                 _unless_damage(error)
                 place = f"rows {first_row + 1}-{first_row + group.num_rows}, offset {group.column(0).data_page_offset}"
-                yield damaged(place, "a corrupt Parquet row group")
+                yield damaged(place, "a Parquet row group that is corrupt, or holds an impossible value")
             first_row += group.num_rows
 
     def _rows(self, parquet: pq.ParquetFile, group: int, number: int) -> Iterator[Row]:

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sakin.v1 import document_pb2 as sakin_dot_v1_dot_document__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15sakin/v1/topics.proto\x12\x08sakin.v1\x1a\x17sakin/v1/document.proto\"\x9f\x01\n\x08\x45nvelope\x12\x10\n\x08snapshot\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x13\n\x0brecipe_hash\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\x03\x12\x0c\n\x04part\x18\x05 \x01(\x03\x12\r\n\x05\x62\x61tch\x18\x06 \x01(\x03\x12\x0c\n\x04\x62ody\x18\x07 \x01(\x0c\x12\x10\n\x08\x62ody_key\x18\x08 \x01(\t\x12\x10\n\x08refusals\x18\t \x01(\x05\"h\n\x05\x42\x61tch\x12\x14\n\x0csummary_json\x18\x01 \x01(\t\x12%\n\tdocuments\x18\x02 \x03(\x0b\x32\x12.sakin.v1.Document\x12\"\n\x07\x64ropped\x18\x03 \x03(\x0b\x32\x11.sakin.v1.Verdictb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15sakin/v1/topics.proto\x12\x08sakin.v1\x1a\x17sakin/v1/document.proto\"\xb9\x01\n\x08\x45nvelope\x12\x10\n\x08snapshot\x18\x01 \x01(\t\x12\r\n\x05token\x18\x02 \x01(\t\x12\x13\n\x0brecipe_hash\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\x03\x12\x0c\n\x04part\x18\x05 \x01(\x03\x12\r\n\x05\x62\x61tch\x18\x06 \x01(\x03\x12\x0c\n\x04\x62ody\x18\x07 \x01(\x0c\x12\x10\n\x08\x62ody_key\x18\x08 \x01(\t\x12\x10\n\x08refusals\x18\t \x01(\x05\x12\x18\n\x10\x66irst_refused_at\x18\n \x01(\x01\"h\n\x05\x42\x61tch\x12\x14\n\x0csummary_json\x18\x01 \x01(\t\x12%\n\tdocuments\x18\x02 \x03(\x0b\x32\x12.sakin.v1.Document\x12\"\n\x07\x64ropped\x18\x03 \x03(\x0b\x32\x11.sakin.v1.Verdictb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,7 +33,7 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sakin.v1.topics_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ENVELOPE']._serialized_start=61
-  _globals['_ENVELOPE']._serialized_end=220
-  _globals['_BATCH']._serialized_start=222
-  _globals['_BATCH']._serialized_end=326
+  _globals['_ENVELOPE']._serialized_end=246
+  _globals['_BATCH']._serialized_start=248
+  _globals['_BATCH']._serialized_end=352
 # @@protoc_insertion_point(module_scope)

@@ -8,7 +8,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Envelope(_message.Message):
-    __slots__ = ("snapshot", "token", "recipe_hash", "source", "part", "batch", "body", "body_key", "refusals")
+    __slots__ = ("snapshot", "token", "recipe_hash", "source", "part", "batch", "body", "body_key", "refusals", "first_refused_at")
     SNAPSHOT_FIELD_NUMBER: _ClassVar[int]
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     RECIPE_HASH_FIELD_NUMBER: _ClassVar[int]
@@ -18,6 +18,7 @@ class Envelope(_message.Message):
     BODY_FIELD_NUMBER: _ClassVar[int]
     BODY_KEY_FIELD_NUMBER: _ClassVar[int]
     REFUSALS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_REFUSED_AT_FIELD_NUMBER: _ClassVar[int]
     snapshot: str
     token: str
     recipe_hash: str
@@ -27,7 +28,8 @@ class Envelope(_message.Message):
     body: bytes
     body_key: str
     refusals: int
-    def __init__(self, snapshot: _Optional[str] = ..., token: _Optional[str] = ..., recipe_hash: _Optional[str] = ..., source: _Optional[int] = ..., part: _Optional[int] = ..., batch: _Optional[int] = ..., body: _Optional[bytes] = ..., body_key: _Optional[str] = ..., refusals: _Optional[int] = ...) -> None: ...
+    first_refused_at: float
+    def __init__(self, snapshot: _Optional[str] = ..., token: _Optional[str] = ..., recipe_hash: _Optional[str] = ..., source: _Optional[int] = ..., part: _Optional[int] = ..., batch: _Optional[int] = ..., body: _Optional[bytes] = ..., body_key: _Optional[str] = ..., refusals: _Optional[int] = ..., first_refused_at: _Optional[float] = ...) -> None: ...
 
 class Batch(_message.Message):
     __slots__ = ("summary_json", "documents", "dropped")

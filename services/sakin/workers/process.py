@@ -18,7 +18,7 @@ from sakin.workers.watchdog import Watchdog
 
 MOST_UNEXPLAINED_DEATHS = 3
 
-_PARENT_CHECK_SECONDS = 0.1
+_PARENT_CHECK_SECONDS, _PROGRESS_SECONDS = 0.1, 5
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
@@ -50,8 +50,11 @@ class WorkerProcess:
         except OSError:
             self._process.kill()  # `result` will tell of it
 
-    def result(self) -> Any:
+    def result(self, on_progress: Callable[[], None] = lambda: None) -> Any:
         """What the task returned, or a Death. Raises what it raised."""
+        while not self.connection.poll(_PROGRESS_SECONDS):
+            if time.monotonic() - self._watchdog.last_beat() < self._watchdog.seconds:
+                on_progress()
         try:
             result = self.connection.recv()
         except (EOFError, OSError):

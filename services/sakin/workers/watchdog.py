@@ -3,11 +3,12 @@
 import os
 import signal
 import struct
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing.sharedctypes import RawArray
 
-_NOTE = struct.Struct("q64p")
+_NOTE = struct.Struct("qd64p")
 _NO_POSITION = -1
 
 
@@ -32,10 +33,13 @@ class Watchdog:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
+    def last_beat(self) -> float:
+        return float(_NOTE.unpack(self._note)[1])
+
     def culprit(self) -> tuple[str, int] | None:
         """The stage and position of a document that was being worked on alone."""
-        position, stage = _NOTE.unpack(self._note)
+        position, _, stage = _NOTE.unpack(self._note)
         return None if position == _NO_POSITION else (stage.decode(errors="ignore"), position)
 
     def _write(self, stage: str, position: int) -> None:
-        _NOTE.pack_into(self._note, 0, position, stage.encode())
+        _NOTE.pack_into(self._note, 0, position, time.monotonic(), stage.encode())

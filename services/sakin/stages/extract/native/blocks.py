@@ -16,7 +16,7 @@ from sakin.stages.extract.native.context import (
     MUTED,
     PREFORMATTED,
 )
-from sakin.stages.extract.native.formulas import IMAGE, MATH, SCRIPT, tex_of
+from sakin.stages.extract.native.formulas import CARET, IMAGE, MATH, SCRIPT, SUP, is_exponent, math_signs, tex_of
 from sakin.stages.extract.native.names import BLOCK, SYNTAX, TAG, Bytes
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Scan, Table
 from sakin.stages.extract.native.tree import Tree
@@ -128,7 +128,7 @@ def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quot
         if code_start >= 0 and (not context & CODE or SYNTAX[tag] & BLOCK or tag == _BR or last):
             size, code_start = _quote_code(text, code_start, size, quote_code), -1
         after_break = size > start and text[size - 1] == _NEWLINE
-        is_block = SYNTAX[tag] & BLOCK != 0 and tag != _BUTTON
+        is_block = SYNTAX[tag] & BLOCK != 0
         moved = container[element] != container[current[max(row - 1, 0)]]
         if last or (not in_code_block and (is_block or moved or (tag == _BR and after_break))):
             size = _trimmed(text, start, size)
@@ -149,6 +149,14 @@ def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quot
             replaced = tex_end > tex_start if tag == MATH else replaced
             if tex_end > tex_start:
                 size = _append_tex(page, tex_start, tex_end, displayed, text, size)
+        previous = text[size - 1] if size > start else _SPACE
+        if tag == _BUTTON and previous > _SPACE and tags[row, FORM] != END_TAG:
+            size = write_char(text, size, _SPACE)
+        elif tag == SUP and is_exponent(page, tags, row, previous):
+            size = write_char(text, size, CARET)
+        elif context & FORMULA and not replaced:
+            for sign in math_signs(tags, tree.parent, current, row):
+                size = write_char(text, size, sign) if sign else size
         if quote_markup and code_start < 0 and context & (CODE | PREFORMATTED) == CODE:
             code_start = size
         hidden_inline = context & HIDDEN and not flags[container[element]] & HIDDEN

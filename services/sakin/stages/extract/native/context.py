@@ -45,12 +45,12 @@ _BY_TAG = flags_by_tag(
         ARTICLE: "article",
         MAIN: "main",
         NOSCRIPT: "noscript",
-        MUTED: "rt rp select option svg template object video audio annotation",
+        MUTED: "rt rp select option svg template object video audio annotation del",
         FORMULA: "math",
     }
 )
 _CLASS, _ID, _STYLE, _HIDDEN, _ROLE = (ATTRIBUTE[name] for name in ("class", "id", "style", "hidden", "role"))
-_BODY, _HTML, _BUTTON = (TAG[name] for name in ("body", "html", "button"))
+_BODY, _HTML, _BUTTON, _CELL = (TAG[name] for name in ("body", "html", "button", "td"))
 _COMMENT, _COMMENTARY, _MAIN, _NAVIGATION = map(as_bytes, ("comment", "commentary", "main", "navigation"))
 _NO_DISPLAY, _NO_DISPLAY_SPACED = map(as_bytes, ("display:none", "display: none"))
 # A formula as it is drawn, beside its TeX; and the marks that documentation tools put on headings and code.
@@ -61,10 +61,12 @@ _KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER = map(
 
 @compiled
 def _by_class(page: Bytes, start: int, end: int, inline: bool) -> int:
+    if holds(page, start, end, _LINE_NUMBER):
+        return MUTED
     if not inline:
         is_comment = holds(page, start, end, _COMMENT) and not holds(page, start, end, _COMMENTARY)
         return COMMENT if is_comment else 0
-    for decoration in (_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER):
+    for decoration in (_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK):
         if holds(page, start, end, decoration):
             return MUTED
     return 0
@@ -84,7 +86,8 @@ def contexts(scanned: Scan, tree: Tree) -> Table:
         for at in range(first, first if inherited & MUTED or tag in (_BODY, _HTML) else last):
             key, start, end = attributes[at, KEY], attributes[at, VALUE_START], attributes[at, VALUE_END]
             if key in (_CLASS, _ID):
-                own |= _by_class(page, start, end, inline)
+                # On a <pre> or around it, such a class says that the code has line numbers, not that it is them.
+                own |= _by_class(page, start, end, inline) & (~0 if inline or tag == _CELL else ~MUTED)
             elif key == _ROLE:
                 own |= MAIN * holds(page, start, end, _MAIN) | NAV * holds(page, start, end, _NAVIGATION)
             elif key == _HIDDEN or (

@@ -14,11 +14,11 @@ _VOID = "area base br col embed hr img input link meta param source track wbr"
 _RAW = "script style textarea title xmp iframe noembed noframes"
 _CLOSES_P = """address article aside blockquote center dd details dialog div dl dt fieldset figcaption figure footer
 form h1 h2 h3 h4 h5 h6 header hgroup hr li main menu nav ol p pre section summary table ul"""
-_OTHER_BLOCKS = "html body caption legend tbody td tfoot th thead tr button select noscript"
+_OTHER_BLOCKS = "html body caption legend tbody td tfoot th thead tr select noscript"
 _SCOPES = "html caption table td th object template"
-_INLINE = (
-    "a annotation b code em i kbd label math option rb rp rt ruby samp small span strong sup svg time tt video audio"
-)
+_MATH = "mfrac msup msub msqrt mrow"
+_INLINE = """a annotation b button code del em i kbd label math option rb rp rt ruby samp small span strong sup svg
+time tt video audio"""
 
 
 def _words(*lists: str) -> list[str]:
@@ -27,7 +27,7 @@ def _words(*lists: str) -> list[str]:
 
 TAG = {
     name: number
-    for number, name in enumerate(_words("#comment", _VOID, _RAW, _CLOSES_P, _OTHER_BLOCKS, _SCOPES, _INLINE))
+    for number, name in enumerate(_words("#comment", _VOID, _RAW, _CLOSES_P, _OTHER_BLOCKS, _SCOPES, _INLINE, _MATH))
 }
 # Unknown tags share the numbers after the known ones, by their hash.
 KNOWN_TAGS, TAG_NUMBERS = len(TAG), 256
@@ -36,7 +36,7 @@ ATTRIBUTE = {
     for number, name in enumerate(
         _words(
             "class id role itemprop style hidden aria-hidden href rel name property content type lang",
-            "alt alttext display encoding datetime start",
+            "alt alttext display encoding datetime start colspan rowspan",
         )
     )
 }

@@ -8,13 +8,15 @@ from numpy.typing import NDArray
 
 from sakin.stages.extract.native.blocks import CONTEXT, ELEMENT, TEXT_END, TEXT_START
 from sakin.stages.extract.native.context import PREFORMATTED, QUOTE
-from sakin.stages.extract.native.names import TAG
+from sakin.stages.extract.native.names import ATTRIBUTE, TAG
 from sakin.stages.extract.native.page import Page
-from sakin.stages.extract.native.scanner import END_TAG, FORM, NAME, Table
+from sakin.stages.extract.native.scanner import END_TAG, FORM, NAME, Scan, Table, attribute
 from sakin.text.code_blocks import fence_for
 from sakin.text.compiler import compiled
 
 _LI, _OL, _UL, _TD, _TH, _TABLE, _H1, _H6 = (TAG[name] for name in ("li", "ol", "ul", "td", "th", "table", "h1", "h6"))
+_TR, _ZERO = TAG["tr"], ord("0")
+_START, _COLSPAN, _ROWSPAN = (ATTRIBUTE[name] for name in ("start", "colspan", "rowspan"))
 _DEEPEST_INDENT = 8
 _MOST_COLUMNS = 100
 _READS_AS_MARKDOWN = re.compile(r"^(?=[#>]|[-+*] |```|~~~)", re.MULTILINE)
@@ -40,7 +42,18 @@ _HEADING, _ITEM, _LIST_DEPTH, _ORDINAL, _IN_TABLE, _ROW, _COLUMN, _CELL = range(
 
 
 @compiled
-def _inherit_places(tags: Table, parent: Table) -> Table:
+def _number(scanned: Scan, row: int, key: int) -> int:
+    """An attribute such as colspan, which is 1 unless it says otherwise."""
+    start, end = attribute(scanned.tags, scanned.attributes, row, key)
+    number = 0
+    for byte in scanned.page[start : min(end, start + 6)]:
+        number = 10 * number + byte - _ZERO if _ZERO <= byte <= _ZERO + 9 else number
+    return max(number, 1)
+
+
+@compiled
+def _inherit_places(scanned: Scan, parent: Table) -> Table:
+    tags, spanned_rows = scanned.tags, np.zeros(_MOST_COLUMNS + 1, np.int32)  # by column, from this row down
     places, children = np.zeros((len(tags), 8), np.int32), np.zeros(len(tags), np.int32)
     for row in range(1, len(tags)):
         tag, outer = tags[row, NAME], parent[row]
@@ -52,20 +65,29 @@ def _inherit_places(tags: Table, parent: Table) -> Table:
             places[row, _HEADING] = tag - _H1 + 1
         elif tag in (_OL, _UL):
             places[row, _LIST_DEPTH] += 1
+            children[row] = _number(scanned, row, _START) - 1
         elif tag == _LI:
             children[outer] += 1
             places[row, _ITEM], places[row, _ORDINAL] = row, children[outer] if tags[outer, NAME] == _OL else 0
         elif tag == _TABLE:
             places[row, _IN_TABLE], places[row, _CELL] = row, 0
+            spanned_rows[:] = 0
+        elif tag == _TR:
+            for column in range(_MOST_COLUMNS):
+                spanned_rows[column] -= spanned_rows[column] > 0
         elif tag in (_TD, _TH):
-            places[row, _ROW], places[row, _COLUMN], places[row, _CELL] = outer, children[outer], row
-            children[outer] += 1
+            column = min(children[outer], _MOST_COLUMNS)
+            while spanned_rows[column]:
+                column += 1
+            places[row, _ROW], places[row, _COLUMN], places[row, _CELL] = outer, column, row
+            children[outer] = column + _number(scanned, row, _COLSPAN)
+            spanned_rows[column : min(children[outer], _MOST_COLUMNS)] = _number(scanned, row, _ROWSPAN)
     return places
 
 
 @compiled
 def _places(page: Page, chosen: NDArray[np.bool_]) -> Table:
-    rows, inherited = page.blocks.rows, _inherit_places(page.scanned.tags, page.tree.parent)
+    rows, inherited = page.blocks.rows, _inherit_places(page.scanned, page.tree.parent)
     # For each table: blocks that share a cell, less those that begin one; and whether any row has a second cell.
     crowding, wide, previous = np.zeros(len(inherited), np.int32), np.zeros(len(inherited), np.bool_), -1
     for block in range(len(rows)):
@@ -122,7 +144,7 @@ class _Table:
         self.rows: dict[int, list[str]] = {}
 
     def add(self, place: Place, text: str) -> None:
-        cells, column = self.rows.setdefault(place.row, []), min(place.column, _MOST_COLUMNS)
+        cells, column = self.rows.setdefault(place.row, []), place.column
         cells += [""] * (column + 1 - len(cells))
         text = text.replace("\n", " ").replace("|", r"\|" if self._markdown else "|")
         cells[column] = f"{cells[column]} {text}" if cells[column] else text
