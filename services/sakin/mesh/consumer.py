@@ -22,9 +22,9 @@ log = logging.getLogger("sakin")
 # The second argument tells a long handler whether its message is still this consumer's to finish.
 Handler = Callable[[Envelope, Callable[[], bool]], None]
 
-_POLL_SECONDS = 0.5
-_COMMIT_SECONDS = 0.5
-_MESSAGES_AHEAD = 4
+_POLL_SECONDS = 1
+_COMMIT_SECONDS = 2
+_MESSAGES_AHEAD = 16
 
 
 class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -58,6 +58,9 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
             session_timeout_ms=session,
             heartbeat_interval_ms=session // 6,
             fetch_max_bytes=8 << 20,
+            # A request costs more than the bytes in it, so wait a moment for several messages.
+            fetch_min_bytes=1 << 20,
+            fetch_max_wait_ms=300,
         )
         consumer.subscribe([topic], listener=self)
         return consumer

@@ -27,10 +27,12 @@ def may_hold_mojibake(chars: Chars) -> bool:
     return False
 
 
+def _is_suspect(line: str) -> bool:
+    return not line.isascii() and bool(_SUSPECT.search(line) and _SUSPECT.search(_END_OF_CAPITALS.sub("", line)))
+
+
 def repair_mojibake(text: str) -> str:
     """ftfy has the last word on each suspect line, and changes it only where the repair is clearly better."""
     from ftfy import fix_encoding  # slow to import, and few texts need it
 
-    return "\n".join(
-        fix_encoding(line) if _SUSPECT.search(_END_OF_CAPITALS.sub("", line)) else line for line in text.split("\n")
-    )
+    return "\n".join(fix_encoding(line) if _is_suspect(line) else line for line in text.split("\n"))
