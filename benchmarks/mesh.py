@@ -3,10 +3,7 @@
 python -m benchmarks.mesh DATA [SECTION...]
 """
 
-import argparse
 import os
-import sys
-import tempfile
 import time
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -18,6 +15,7 @@ from minio import Minio
 
 from benchmarks.inputs import Inputs
 from benchmarks.measure import sakin_run
+from benchmarks.sections import run_sections
 from sakin.core.layout import part_name
 from sakin.stores.objects import open_store
 from sakin.stores.redis_index import RedisIndex, RedisServer
@@ -148,22 +146,5 @@ def soak(bench: Bench) -> None:
                 )
 
 
-SECTIONS = {section.__name__: section for section in (cost, latency, index, many_sources, soak)}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with pages/")
-    parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=", ".join(SECTIONS))
-    arguments = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
-    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
-        bench = Bench(Inputs(arguments.data.resolve(), Path(scratch)), stack)
-        sakin_run(bench.inputs.one_page)  # compiles the kernels
-        for name in arguments.sections:
-            print(f"\n## {name}: {SECTIONS[name].__doc__}")
-            SECTIONS[name](bench)
-
-
 if __name__ == "__main__":
-    main()
+    run_sections(__doc__, [cost, latency, index, many_sources, soak], Bench)

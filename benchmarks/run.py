@@ -3,10 +3,8 @@
 python -m benchmarks.run DATA [SECTION...]
 """
 
-import argparse
 import json
 import statistics
-import sys
 import tempfile
 import time
 from itertools import product
@@ -14,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.inputs import Inputs, read_pages
 from benchmarks.measure import SAKIN, Usage, measure, sakin_run
+from benchmarks.sections import run_sections
 from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
@@ -144,25 +143,5 @@ def block_list(inputs: Inputs) -> None:
     print(f"after looking up every page: {more:+.0f} MB, shared by the workers")
 
 
-SECTIONS = {
-    section.__name__: section
-    for section in (start_up, peers, rules, early_drops, large_pages, scaling, lines, block_list)
-}
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with pages/, text/ and language/")
-    parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=", ".join(SECTIONS))
-    arguments = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        inputs = Inputs(arguments.data.resolve(), Path(scratch))
-        sakin_run(inputs.one_page)  # compiles the kernels
-        for name in arguments.sections:
-            print(f"\n## {name}: {SECTIONS[name].__doc__}")
-            SECTIONS[name](inputs)
-
-
 if __name__ == "__main__":
-    main()
+    run_sections(__doc__, [start_up, peers, rules, early_drops, large_pages, scaling, lines, block_list])

@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 from catboost import CatBoostClassifier
 
-from sakin.stages.extract.native.features import sum_upwards
 from sakin.stages.extract.native.model import (
     FIRST_FEATURES,
     Forest,
@@ -21,6 +20,7 @@ from sakin.stages.extract.native.model import (
     first_features,
     predict,
 )
+from sakin.stages.extract.native.shape import sum_upwards
 from sakin.stages.extract.native.words import SLOTS
 from training.labelled_pages import Example, examples_of, fold_of, read_gold_pages
 

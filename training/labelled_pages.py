@@ -16,10 +16,10 @@ from publicsuffixlist import PublicSuffixList
 
 from benchmarks.inputs import read_pages
 from sakin.stages.extract.native.blocks import ELEMENT, TEXT_END
-from sakin.stages.extract.native.features import Shape, shape_of
 from sakin.stages.extract.native.names import TAG
 from sakin.stages.extract.native.page import Page, parse
 from sakin.stages.extract.native.scanner import NAME
+from sakin.stages.extract.native.shape import Shape, shape_of
 from sakin.text.characters import kinds_table
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"

@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from sakin.stages.extract.native.blocks import CONTEXT, LINK_BYTES, TEXT_END, TEXT_START
 from sakin.stages.extract.native.context import ASIDE, COMMENT, FOOTER, FORM_FIELD, HIDDEN, NAV
-from sakin.stages.extract.native.features import shape_of
 from sakin.stages.extract.native.model import load_model, score_blocks
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.render import render
+from sakin.stages.extract.native.shape import shape_of
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.text.characters import kinds_table
 

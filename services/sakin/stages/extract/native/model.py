@@ -5,16 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sakin.stages.extract.native.features import (
-    MASS_FEATURES,
-    OWN_FEATURES,
-    Floats,
-    Shape,
-    describe_blocks,
-    describe_mass,
-)
+from sakin.stages.extract.native.features import OWN_FEATURES, describe_blocks
+from sakin.stages.extract.native.mass import MASS_FEATURES, describe_mass
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import Table
+from sakin.stages.extract.native.shape import LENGTH, Floats, Shape
 from sakin.text.compiler import compiled
 
 BUNDLED = Path(__file__).with_name("model.npz")
@@ -77,7 +72,7 @@ def first_features(page: Page, shape: Shape, class_scores: Floats, text_scores: 
 
 @compiled
 def add_second_features(shape: Shape, first_scores: Floats, features: Floats) -> None:
-    describe_mass(shape, first_scores * shape.of_text[0], features[FIRST_FEATURES:])
+    describe_mass(shape, first_scores * shape.of_text[LENGTH], features[FIRST_FEATURES:])
 
 
 @compiled
