@@ -220,3 +220,13 @@ def test_samples_of_drops_are_not_input(corpus, out):
 def test_an_empty_output_is_refused(corpus):
     with pytest.raises(sakin.SakinError, match="the output is empty"):
         sakin.run(corpus, "")
+
+
+def test_a_snapshot_that_is_older_than_a_setting_has_its_default(corpus, out):
+    plan = Path(sakin.run(corpus / "a.jsonl", out).location, "_state/plan.json")
+    stored = json.loads(plan.read_text())
+    del stored["recipe"]["quality"]["min_characters"]
+    plan.write_text(json.dumps(stored | {"recipe_hash": "another"}))
+    with pytest.raises(sakin.SakinError, match="min_characters was off and is now 200"):
+        sakin.run(corpus, out, set={"quality.min_characters": 200})
+    assert sakin.run(corpus, out).ledger.read == 210

@@ -12,6 +12,7 @@ from sakin.core.layout import FORMAT_VERSION, ShardFormat
 from sakin.core.masking import mask_value
 from sakin.core.pipeline import Pipeline
 from sakin.core.recipe import differences
+from sakin.core.stage import StageSettings
 from sakin.stores.files import without_credentials
 
 _LIBRARIES = ("sakin", "numpy", "numba", "pyarrow")
@@ -39,11 +40,16 @@ class Plan(BaseModel):
     libraries: dict[str, str]
     signals: list[str]
     trial: Trial | None
+    # What a snapshot that is older than a setting is taken to have for it.
+    defaults: dict[str, dict[str, Any]] = Field(default={}, exclude=True)
 
     def changes_from(self, stored: "Plan") -> list[str]:
         """Why work done under `stored` cannot be continued under this plan. Library versions may differ."""
-        changes = list(differences(stored.recipe, self.recipe))
-        if not changes and self.recipe_hash != stored.recipe_hash:
+        filled = {
+            name: self.defaults[name] | section for name, section in stored.recipe.items() if name in self.defaults
+        }
+        changes = list(differences(stored.recipe | filled, self.recipe))
+        if self.recipe == stored.recipe and self.recipe_hash != stored.recipe_hash:
             changes.append("a setting that holds personal data has changed")
         if not changes:
             changes += differences(stored.models, self.models, "the checksum of ")
@@ -65,6 +71,10 @@ def _without_secrets(value: Any) -> Any:
     return without_credentials(value) if isinstance(value, str) else value
 
 
+def _defaults(settings: StageSettings) -> dict[str, Any]:
+    return type(settings).model_construct().model_dump(mode="json", exclude={"enabled"}, warnings=False)
+
+
 def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None) -> Plan:
     recipe, stages = _without_secrets(pipeline.recipe.resolved()), pipeline.stages
     libraries = [*_LIBRARIES, *(library for stage in stages.values() for library in stage.libraries)]
@@ -77,4 +87,5 @@ def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None)
         libraries={library: version(library) for library in libraries},
         signals=list(pipeline.signals),
         trial=trial,
+        defaults={step.name: _defaults(step.settings) for step in pipeline.recipe.steps},
     )
