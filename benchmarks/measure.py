@@ -17,21 +17,24 @@ class Usage(NamedTuple):
     peak_mb: float  # of the largest single process, shared pages included
 
 
+# A process inherits its parent's peak memory, so the command is started by a small one that reports on it.
+_LAUNCHER = """
+import os, subprocess, sys
+os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: int(sys.argv[1])])
+_, status, usage = os.wait4(subprocess.Popen(sys.argv[2:], stdout=sys.stderr).pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
+
+
 def measure(command: list[str | Path], cores: int = 1) -> Usage:
-    chosen = sorted(os.sched_getaffinity(0))[:cores]
     # As after a normal install, where Python does not compile each module again on every start.
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-    with tempfile.TemporaryFile() as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command, stdout=log, stderr=log, env=environment, preexec_fn=lambda: os.sched_setaffinity(0, chosen)
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        if status:
-            log.seek(0)
-            sys.exit(f"{command} failed:\n{log.read().decode(errors='replace')[-3000:]}")
-    return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    launcher, start = [sys.executable, "-S", "-c", _LAUNCHER, str(cores)], time.perf_counter()
+    done = subprocess.run([*launcher, *command], env=environment, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stderr[-3000:]}")
+    return Usage(time.perf_counter() - start, *map(float, done.stdout.split()))
 
 
 def sakin_run(*arguments: str | Path, cores: int = 1) -> Usage:

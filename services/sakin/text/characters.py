@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 Chars = NDArray[np.uint32]
 Kinds = NDArray[np.uint16]  # a set of the flags below for each character
@@ -83,7 +83,7 @@ def _look_up_lower(chars: Chars, table: Chars) -> Chars:
     return lower
 
 
-@compiled
+@compiled_leaf
 def kinds_within(kinds: Kinds, start: int, end: int) -> int:
     """The flags that any character of the span has."""
     found = 0
@@ -92,7 +92,7 @@ def kinds_within(kinds: Kinds, start: int, end: int) -> int:
     return found
 
 
-@compiled
+@compiled_leaf
 def starts_with(chars: Chars, start: int, end: int, prefix: Chars) -> bool:
     if end - start < len(prefix):
         return False

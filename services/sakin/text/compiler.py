@@ -37,9 +37,18 @@ if not Path(_CACHE_FOLDER).exists():
     logging.getLogger("sakin").info("Compiling the kernels. This takes about half a minute, the first time only.")
 
 
-def compiled(function: F) -> F:
+def _compile(function: F, **options: bool) -> F:
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+        return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
     finally:
         numba.config.CACHE_DIR = usual
+
+
+def compiled(function: F) -> F:
+    return _compile(function)
+
+
+def compiled_leaf(function: F) -> F:
+    """For a kernel that makes no array and returns none. It counts no references, which costs more than its work."""
+    return _compile(function, _nrt=False)

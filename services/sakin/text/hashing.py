@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sakin.text.characters import Chars, Indexes, to_chars
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 Hashes = NDArray[np.uint64]
 
@@ -27,7 +27,7 @@ def combine(running: np.uint64, other: np.uint64) -> np.uint64:
     return mixed ^ (mixed >> _HALF)
 
 
-@compiled
+@compiled_leaf
 def hash_span(chars: Chars, start: int, end: int) -> np.uint64:
     running = EMPTY_HASH
     for char in chars[start:end]:

@@ -6,7 +6,7 @@ The published quality limits were tuned on such tokens, so the cuts matter to th
 import numpy as np
 
 from sakin.text.characters import CLOSER, CURRENCY, DIGIT, LETTER, OPENER, PICTURE, SPACE, UPPER, Chars, Indexes, Kinds
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 from sakin.text.hashing import Hashes, hash_span, hash_word
 
 
@@ -30,12 +30,12 @@ _OPERATORS = tuple(map(ord, "+-*^"))
 _N, _T = ord("n"), ord("t")
 
 
-@compiled
+@compiled_leaf
 def _is_listed(table: Hashes, chars: Chars, start: int, end: int) -> bool:
     return end - start <= _LONGEST_ABBREVIATION and hash_span(chars, start, end) in table
 
 
-@compiled
+@compiled_leaf
 def _dots(chars: Chars, start: int, stop: int, step: int) -> int:
     """The length of the ellipsis that is met going from `start` towards `stop`, or 0."""
     at = start
@@ -44,14 +44,14 @@ def _dots(chars: Chars, start: int, stop: int, step: int) -> int:
     return abs(at - start) if abs(at - start) > 1 else 0
 
 
-@compiled
+@compiled_leaf
 def _prefix_length(chars: Chars, kinds: Kinds, start: int, end: int) -> int:
     if kinds[start] & OPENER or (chars[start] == PLUS and start + 1 < end and not kinds[start + 1] & DIGIT):
         return 1
     return _dots(chars, start, end, 1)
 
 
-@compiled
+@compiled_leaf
 def _suffix_length(chars: Chars, kinds: Kinds, start: int, end: int) -> int:
     last, before = end - 1, end - 2
     if before < start:
@@ -83,7 +83,7 @@ def _suffix_length(chars: Chars, kinds: Kinds, start: int, end: int) -> int:
     return 0
 
 
-@compiled
+@compiled_leaf
 def _is_address(chars: Chars, kinds: Kinds, start: int, end: int) -> bool:
     """Whether the span reads as a URL, host name or email address."""
     label, dotted, plain = start, False, True
@@ -101,7 +101,7 @@ def _is_address(chars: Chars, kinds: Kinds, start: int, end: int) -> bool:
     return dotted and plain and end - label > 1
 
 
-@compiled
+@compiled_leaf
 def _infix_length(chars: Chars, kinds: Kinds, at: int, end: int) -> int:
     char, before = chars[at], kinds[at - 1]
     if kinds[at] & PICTURE:
@@ -122,7 +122,7 @@ def _infix_length(chars: Chars, kinds: Kinds, at: int, end: int) -> int:
     return int(before & after & DIGIT != 0 and char in _OPERATORS)
 
 
-@compiled
+@compiled_leaf
 def _mark_cuts(chars: Chars, kinds: Kinds, start: int, end: int, cuts: Kinds) -> None:
     """Sets `cuts` wherever a token begins inside a run of characters without white space."""
     while start < end:

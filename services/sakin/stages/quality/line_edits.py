@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sakin.stages.quality.settings import QualitySettings
 from sakin.text.characters import DIGIT, NEWLINE, SPACE, Chars, Indexes, Kinds, starts_with, to_chars
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 Mask = NDArray[np.bool_]
 
@@ -56,7 +56,7 @@ def line_rules(settings: QualitySettings) -> LineRules:
     )
 
 
-@compiled
+@compiled_leaf
 def _count_words(kinds: Kinds) -> tuple[int, int]:
     """The number of words between white space, and the length of the longest."""
     words = longest = length = 0
@@ -67,7 +67,7 @@ def _count_words(kinds: Kinds) -> tuple[int, int]:
     return words, longest
 
 
-@compiled
+@compiled_leaf
 def _find_phrases(lower: Chars, rules: LineRules) -> int:
     phrases, ends, begins = rules.phrases, rules.phrase_ends, rules.phrase_begins
     found = previous = 0
@@ -84,7 +84,7 @@ def _find_phrases(lower: Chars, rules: LineRules) -> int:
     return found
 
 
-@compiled
+@compiled_leaf
 def _citation_length(chars: Chars, kinds: Kinds, start: int, end: int) -> int:
     at = start + 1
     while at < end and kinds[at] & DIGIT:

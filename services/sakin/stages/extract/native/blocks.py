@@ -20,7 +20,7 @@ from sakin.stages.extract.native.formulas import CARET, IMAGE, MATH, SCRIPT, SUP
 from sakin.stages.extract.native.names import BLOCK, SYNTAX, TAG, Bytes
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Scan, Table
 from sakin.stages.extract.native.tree import Tree
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 # The columns of a block. Lengths here are in bytes of `text`; the features count characters.
 TEXT_START, TEXT_END, ELEMENT, FIRST_TAG, LAST_TAG, CONTEXT, LINKS, LINK_BYTES, BOLD_BYTES, ITALIC_BYTES = range(10)
@@ -43,7 +43,7 @@ def _is_wide(char: int) -> bool:
     return 0x3000 <= char < 0xA000 or 0xFF00 <= char < 0xFFA0
 
 
-@compiled
+@compiled_leaf
 def _append_flowing(page: Bytes, at: int, end: int, text: Bytes, size: int, block_start: int) -> int:
     """Appends with white space folded. Returns the new size."""
     previous = 0
@@ -73,7 +73,7 @@ def _append_flowing(page: Bytes, at: int, end: int, text: Bytes, size: int, bloc
     return size
 
 
-@compiled
+@compiled_leaf
 def _append_verbatim(page: Bytes, at: int, end: int, text: Bytes, size: int, block_start: int) -> int:
     while at < end:
         char, at = read_char(page, at, end)
@@ -82,7 +82,7 @@ def _append_verbatim(page: Bytes, at: int, end: int, text: Bytes, size: int, blo
     return size
 
 
-@compiled
+@compiled_leaf
 def _trimmed(text: Bytes, start: int, size: int) -> int:
     while size > start and text[size - 1] <= _SPACE:
         size -= 1
@@ -98,7 +98,7 @@ def _append_tex(page: Bytes, start: int, end: int, displayed: bool, text: Bytes,
     return size + dollars
 
 
-@compiled
+@compiled_leaf
 def _quote_code(text: Bytes, start: int, size: int, always: bool) -> int:
     """Puts backticks round inline code, at least where later stages would take it for stray markup."""
     end = _trimmed(text, start, size)

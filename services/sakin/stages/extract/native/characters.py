@@ -6,7 +6,7 @@ from html.entities import html5
 import numpy as np
 
 from sakin.stages.extract.native.names import LOWER_CASE, Bytes
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled_leaf
 
 AMPERSAND, _HASH, _SEMICOLON, _ZERO, _NINE, _A, _F, _X, _Z = b"&#;09afxz"
 _REPLACEMENT = 0xFFFD
@@ -24,7 +24,7 @@ _ENTITY_KEYS, _ENTITY_CHARS = _ENTITIES[:, 0].copy(), _ENTITIES[:, 1].copy()
 _WINDOWS = np.array([ord(char) for char in bytes(range(0x80, 0xA0)).decode("cp1252", "replace")])
 
 
-@compiled
+@compiled_leaf
 def _numeric_entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
     is_hex = start + 2 < end and page[start + 2] | LOWER_CASE == _X
     at = first = start + 2 + is_hex
@@ -46,7 +46,7 @@ def _numeric_entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
     return char if valid else _REPLACEMENT, at + (at < end and page[at] == _SEMICOLON)
 
 
-@compiled
+@compiled_leaf
 def _entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
     if start + 1 < end and page[start + 1] == _HASH:
         return _numeric_entity(page, start, end)
@@ -63,7 +63,7 @@ def _entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
     return (_ENTITY_CHARS[found], at) if _ENTITY_KEYS[found] == key else (AMPERSAND, start + 1)
 
 
-@compiled
+@compiled_leaf
 def read_utf8(data: Bytes, at: int, end: int) -> tuple[int, int]:
     """A character and the place after it."""
     lead = int(data[at])
@@ -76,12 +76,12 @@ def read_utf8(data: Bytes, at: int, end: int) -> tuple[int, int]:
     return min(char, 0x10FFFF), min(at + length, end)
 
 
-@compiled
+@compiled_leaf
 def read_char(page: Bytes, at: int, end: int) -> tuple[int, int]:
     return _entity(page, at, end) if page[at] == AMPERSAND else read_utf8(page, at, end)
 
 
-@compiled
+@compiled_leaf
 def write_char(text: Bytes, at: int, char: int) -> int:
     """Returns the place after it."""
     if char < 0x80:

@@ -15,7 +15,7 @@ from sakin.stages.extract.native.scanner import (
     Table,
 )
 from sakin.stages.extract.native.tree import Tree
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 LINK, BOLD, ITALIC, PREFORMATTED, CODE, HEADING, TITLE, LIST, TABLE, QUOTE, FIGURE = (1 << bit for bit in range(11))
 NAV, HEADER, FOOTER, ASIDE, FORM_FIELD, CONTROL, ARTICLE, MAIN, NOSCRIPT = (1 << bit for bit in range(11, 20))
@@ -59,7 +59,7 @@ _KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER = map(
 )
 
 
-@compiled
+@compiled_leaf
 def _by_class(page: Bytes, start: int, end: int, inline: bool) -> int:
     if holds(page, start, end, _LINE_NUMBER):
         return MUTED

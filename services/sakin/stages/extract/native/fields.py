@@ -8,7 +8,7 @@ import numpy as np
 from sakin.stages.extract.native.context import MUTED
 from sakin.stages.extract.native.names import ATTRIBUTE, TAG, as_bytes, hash_bytes, holds, look_up, name_table
 from sakin.stages.extract.native.scanner import CLOSED, END_TAG, FORM, NAME, OPENED, Scan, Table, attribute
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 # Where a field has several places, the earlier is the better.
 SHARED_TITLE, PAGE_TITLE, META_DATE, LINKED_DATA, TIME_DATE, LICENSE, LICENSE_LINK, LANGUAGE, PAGE_TYPE = range(9)
@@ -42,7 +42,7 @@ _COMMONS_LICENSE = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/"
 _LONGEST_FIELD = 2000
 
 
-@compiled
+@compiled_leaf
 def _note(spans: Table, place: int, span: tuple[int, int]) -> None:
     if place >= 0 and spans[place, 0] == spans[place, 1]:
         spans[place, 0], spans[place, 1] = span

@@ -2,7 +2,7 @@
 
 from sakin.stages.extract.native.names import ATTRIBUTE, TAG, Bytes, as_bytes, holds
 from sakin.stages.extract.native.scanner import CLOSED, END, END_TAG, FORM, NAME, OPENED, START, Table, attribute
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 MATH, SCRIPT, IMAGE, _ANNOTATION = (TAG[name] for name in ("math", "script", "img", "annotation"))
 SUP, _FRACTION, _POWER, _INDEX, _ROOT, _GROUP = (
@@ -16,13 +16,13 @@ _ALT, _ALTTEXT, _CLASS, _DISPLAY, _ENCODING, _TYPE = (
 _TEX, _MATH_TEX, _LATEX, _BLOCK, _DISPLAY_MODE = map(as_bytes, ("tex", "math/tex", "latex", "block", "display"))
 
 
-@compiled
+@compiled_leaf
 def _has(page: Bytes, tags: Table, attributes: Table, row: int, key: int, wanted: Bytes) -> bool:
     start, end = attribute(tags, attributes, row, key)
     return holds(page, start, end, wanted)
 
 
-@compiled
+@compiled_leaf
 def tex_of(page: Bytes, tags: Table, attributes: Table, row: int) -> tuple[int, int, bool]:
     """The span of the TeX, which is empty if there is none, and whether it is set on a line of its own."""
     if tags[row, NAME] == SCRIPT:  # MathJax

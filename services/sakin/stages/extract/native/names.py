@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 Bytes = NDArray[np.uint8]
 
@@ -87,7 +87,7 @@ def name_table(numbers: dict[str, int]) -> NDArray[np.int64]:
     return table
 
 
-@compiled
+@compiled_leaf
 def look_up(table: NDArray[np.int64], name: int) -> int:
     """The number for a name's hash, or -1."""
     slot = name % _SLOTS
@@ -96,7 +96,7 @@ def look_up(table: NDArray[np.int64], name: int) -> int:
     return int(table[slot, 1])
 
 
-@compiled
+@compiled_leaf
 def hash_bytes(page: Bytes, start: int, end: int) -> int:
     running = 0
     for byte in page[start:end]:
@@ -108,7 +108,7 @@ def as_bytes(text: str) -> Bytes:
     return np.frombuffer(text.encode(), np.uint8).copy()
 
 
-@compiled
+@compiled_leaf
 def holds(page: Bytes, start: int, end: int, wanted: Bytes) -> bool:
     """Whether the span contains `wanted`, in any case."""
     for at in range(start, min(end, len(page)) - len(wanted) + 1):

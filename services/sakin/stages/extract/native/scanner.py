@@ -20,7 +20,7 @@ from sakin.stages.extract.native.names import (
     look_up,
     name_table,
 )
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 Table = NDArray[np.int32]
 
@@ -43,7 +43,7 @@ class Scan(NamedTuple):
     attributes: Table
 
 
-@compiled
+@compiled_leaf
 def find(page: Bytes, byte: int, start: int) -> int:
     """Where the byte next occurs, or the page's length. Half of a page is scripts, which this leaps over."""
     if start >= len(page):
@@ -53,7 +53,7 @@ def find(page: Bytes, byte: int, start: int) -> int:
     return int(found - address) if found else len(page)
 
 
-@compiled
+@compiled_leaf
 def _name_end(page: Bytes, start: int, stop: int) -> tuple[int, int]:
     """A name runs up to white space, a slash, the tag's end or `stop`. Returns that place, and its hash."""
     at, name = start, 0
@@ -66,14 +66,14 @@ def _name_end(page: Bytes, start: int, stop: int) -> tuple[int, int]:
     return at, name
 
 
-@compiled
+@compiled_leaf
 def _skip_space(page: Bytes, at: int) -> int:
     while at < len(page) and page[at] <= _SPACE:
         at += 1
     return at
 
 
-@compiled
+@compiled_leaf
 def _value(page: Bytes, start: int) -> tuple[int, int, int]:
     """The start and end of an attribute's value, and the place after it."""
     if start < len(page) and page[start] in (_QUOTE, _APOSTROPHE):
@@ -85,7 +85,7 @@ def _value(page: Bytes, start: int) -> tuple[int, int, int]:
     return start, end, end
 
 
-@compiled
+@compiled_leaf
 def _read_attributes(page: Bytes, at: int, attributes: Table, count: int) -> tuple[int, int, bool]:
     """Returns the place after the tag, the new count, and whether the tag closes itself."""
     slashed = False
@@ -105,7 +105,7 @@ def _read_attributes(page: Bytes, at: int, attributes: Table, count: int) -> tup
     return min(at + 1, len(page)), count, slashed
 
 
-@compiled
+@compiled_leaf
 def _comment_end(page: Bytes, start: int) -> int:
     end = find(page, _CLOSE, start)
     if start + 3 < len(page) and page[start + 2] == page[start + 3] == _DASH:
@@ -114,7 +114,7 @@ def _comment_end(page: Bytes, start: int) -> int:
     return min(end + 1, len(page))
 
 
-@compiled
+@compiled_leaf
 def _raw_end(page: Bytes, start: int, name: int, name_length: int) -> int:
     at = find(page, _OPEN, start)
     while at + 1 < len(page):
@@ -124,7 +124,7 @@ def _raw_end(page: Bytes, start: int, name: int, name_length: int) -> int:
     return len(page)
 
 
-@compiled
+@compiled_leaf
 def _fill(page: Bytes, tags: Table, attributes: Table) -> int:
     """Returns the number of rows, which is that of `tags` if there was no room for all."""
     count, attribute_count = 1, 0
@@ -170,7 +170,7 @@ def scan(page: Bytes, most_tags: int) -> Scan:
     return Scan(page, tags[: count + 1], attributes)
 
 
-@compiled
+@compiled_leaf
 def attribute(tags: Table, attributes: Table, tag: int, key: int) -> tuple[int, int]:
     """The span of the attribute's value; (0, 0) if the tag has none."""
     for row in range(tags[tag, FIRST_ATTRIBUTE], tags[tag + 1, FIRST_ATTRIBUTE]):

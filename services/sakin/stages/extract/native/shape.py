@@ -23,7 +23,7 @@ from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import Table
 from sakin.stages.extract.native.words import Slots, class_words, fill_text_words, text_words
 from sakin.text.characters import DIGIT, LETTER, PUNCTUATION, TERMINAL, UNSPACED, UPPER, Kinds
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 from sakin.text.hashing import combine, first_occurrences
 
 Floats = NDArray[np.float32]
@@ -47,7 +47,7 @@ class Shape(NamedTuple):
     prose: Floats  # each block's characters, as far as they look like running text
 
 
-@compiled
+@compiled_leaf
 def _count_kinds(text: Bytes, at: int, end: int, kinds: Kinds) -> tuple[int, int, int, int, int, int, int, int]:
     length = letters = capitals = digits = punctuation = sentences = char = checksum = 0
     while at < end:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sakin.stages.extract.native.names import BLOCK, CLOSES_P, KNOWN_TAGS, RAW, SCOPE, SYNTAX, TAG, TAG_NUMBERS, VOID
 from sakin.stages.extract.native.scanner import EMPTY_TAG, END_TAG, FORM, NAME, START_TAG, Table
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 
 def _table(pairs: dict[str, str], width: int) -> Table:
@@ -46,7 +46,7 @@ def _kind(tag: int) -> int:
     return _H1 if _IS_HEADING[tag] else tag
 
 
-@compiled
+@compiled_leaf
 def _ended_by_start(tag: int, innermost: Table) -> int:
     ended, shield = 0, 0
     for other in range(3):

@@ -8,7 +8,7 @@ from sakin.stages.extract.native.characters import read_utf8
 from sakin.stages.extract.native.names import ATTRIBUTE, Bytes
 from sakin.stages.extract.native.scanner import FIRST_ATTRIBUTE, KEY, NAME, VALUE_END, VALUE_START, Scan, Table
 from sakin.text.characters import DIGIT, LETTER, MARK, UNSPACED, Kinds
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 SLOTS = 1 << 16
 CLASS_WORDS, TEXT_WORDS = 12, 12  # the most that are looked at in an element, and in a block
@@ -29,7 +29,7 @@ def _slot(word: int) -> int:
     return max(((word * 40_503) >> 12) % SLOTS, 1)
 
 
-@compiled
+@compiled_leaf
 def _add_class_words(page: Bytes, start: int, end: int, slots: Slots, count: int) -> int:
     """`postBody-text2` gives post, body and text; and the whole name, without its digits, is one more."""
     word = whole = length = parts = previous = 0
@@ -69,7 +69,7 @@ def class_words(scanned: Scan, elements: Table) -> Slots:
     return slots
 
 
-@compiled
+@compiled_leaf
 def fill_text_words(text: Bytes, at: int, end: int, kinds: Kinds, slots: Slots) -> int:
     """The first words of the span. In scripts without spaces, each pair of letters is one. Returns their number."""
     count = word = previous = 0
