@@ -13,7 +13,8 @@ RUN python3 -m venv /opt/sakin \
     && find /opt/sakin -type d \( -name tests -o -name include \) -prune -exec rm -rf {} + \
     && find /opt/sakin -name '*.py' -exec touch -t 202001010000 {} + \
     && /opt/sakin/bin/python -m compileall -q -j 0 -x 'geodata|carrierdata' /opt/sakin/lib \
-    && /opt/sakin/bin/sakin fetch web
+    && /opt/sakin/bin/sakin fetch web \
+    && /opt/sakin/bin/sakin fetch japanese
 
 FROM ${BASE}
 ARG CPU=x86-64-v3

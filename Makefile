@@ -35,7 +35,7 @@ lock:
 	uv pip compile --quiet --universal --python-version 3.11 --extra dev --no-header --no-annotate \
 		pyproject.toml -o requirements.lock
 
-peers: .peers/datatrove .peers/dolma
+peers: .peers/datatrove .peers/dolma .peers/hojichar
 
 .peers/%: benchmarks/peers/%.txt
 	$(PYTHON) -m venv $@

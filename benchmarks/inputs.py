@@ -3,10 +3,13 @@
 import gzip
 import json
 import random
+import re
+import tarfile
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from sakin import Pipeline
 from sakin.core.document import Document
 from sakin.core.source import InputFile
 from sakin.sources.file_reader import FileReader
@@ -16,8 +19,8 @@ from tests.samples import gzip_members, html_page, prose, response
 OPTIONS = ReadOptions("text", "id", 16 << 20)
 
 
-def read_pages(folder: Path) -> Iterator[Document]:
-    for path in sorted(folder.glob("*.warc.gz")):
+def read_pages(folder: Path, pattern: str = "*.warc.gz") -> Iterator[Document]:
+    for path in sorted(folder.glob(pattern)):
         file = InputFile(address=str(path), name=path.name, key="")
         parsed = (record.parse(OPTIONS) for record in FileReader(file, OPTIONS).records())
         yield from (page for page in parsed if isinstance(page, Document))
@@ -58,6 +61,33 @@ class Inputs:
             for copy in range(times):
                 (folder / f"{copy}-{number}.html").write_bytes(page.html)
         return folder
+
+    def japanese_texts(self, size: int = 3000) -> dict[str, list[str]]:
+        """Literature and Wikipedia, in whole lines up to about `size` characters; and pages of a crawl."""
+
+        def cut(lines: list[str]) -> list[str]:
+            texts = [""]
+            for line in lines:
+                texts[-1:] = [f"{texts[-1]}{line}\n"] if len(texts[-1]) < size else [texts[-1], f"{line}\n"]
+            return texts
+
+        with tarfile.open(self.data / "text/aozora-miyazawa.tar.xz") as tar:
+            files = [tar.extractfile(file).read().decode("cp932", "replace") for file in tar if file.isfile()]
+        # Without the archive's header, its colophon, and its marks for readings and notes.
+        works = [
+            re.sub("《.*?》|［＃.*?］|｜", "", re.split("-{20,}", text)[-1].partition("底本：")[0]) for text in files
+        ]
+        with gzip.open(self.data / "text/jsquad-valid-v1.3.json.gz") as file:
+            pages = [
+                [each["context"].partition("[SEP] ")[2] for each in page["paragraphs"]]
+                for page in json.load(file)["data"]
+            ]
+        crawl = read_pages(self.data / "archives", "resiliparse-clueweb*")
+        return {
+            "literature": [text for work in works for text in cut(work.strip().splitlines())],
+            "Wikipedia": [text for page in pages for text in cut(page)],
+            "crawl": [page.text for page in Pipeline(only="extract", set={"pii.enabled": False}).clean(crawl)],
+        }
 
     def short_lines(self, count: int) -> Path:
         """Tweet-sized JSONL lines with two extra fields."""

@@ -4,9 +4,11 @@ python -m benchmarks.run DATA [SECTION...]
 """
 
 import json
+import os
 import statistics
 import tempfile
 import time
+from collections import Counter
 from itertools import product
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
+from tests.samples import write_jsonl
 
 ROOT = Path(__file__).parent.parent
 
@@ -78,6 +81,28 @@ def rules(inputs: Inputs) -> None:
     print(f"only sakin keeps {len(kept - kept_by_them)}, only datatrove {len(kept_by_them - kept)}")
 
 
+def japanese(inputs: Inputs) -> None:
+    """The japanese recipe beside a HojiChar chain with the same steps, in memory."""
+    texts = [(kind, text) for kind, group in inputs.japanese_texts().items() for text in group]
+    path, answers = (
+        write_jsonl(inputs.scratch / "japanese.jsonl", [text for _, text in texts]),
+        inputs.scratch / "hojichar",
+    )
+    peer("hojichar", "verdicts", path, answers, inputs)
+    theirs, pipeline, start = json.loads(answers.read_text()), Pipeline("japanese"), time.process_time()
+    ours = [
+        each.drop.reason if isinstance(each, Dropped) else None for each in pipeline.judge(text for _, text in texts)
+    ]
+    seconds = time.process_time() - start
+    print(f"{seconds / len(texts) * 1000:.2f} ms a text, {theirs['seconds'] / seconds:.1f} times HojiChar")
+    pairs = Counter(
+        (kind, mine or "kept", other or "kept")
+        for (kind, _), mine, other in zip(texts, ours, theirs["reasons"], strict=True)
+    )
+    for (kind, mine, other), count in sorted(pairs.items()):
+        print(f"{count:5} {kind:11} sakin: {mine:24} HojiChar: {other}")
+
+
 def early_drops(inputs: Inputs) -> None:
     """What is lost by dropping pages for their language before they are extracted."""
     for name, settings in (("web", {}), ("German", {"language.keep": "de", "quality.enabled": False})):
@@ -107,6 +132,7 @@ def scaling(inputs: Inputs) -> None:
     """Wall time on two cores against one, start-up included, and the largest process's memory."""
     print(f"one file, the pages once: {sakin_run(inputs.one_file(1)).peak_mb:.0f} MB")
     for name, source in (("one file", inputs.one_file(10)), ("a file a page", inputs.small_files(10))):
+        os.sync()  # or writing the input out would slow the first run
         one, two = (sakin_run(source, cores=cores) for cores in (1, 2))
         speed_up = f"{one.wall:.1f} s on one core, {two.wall:.1f} s on two, {one.wall / two.wall:.2f} times"
         print(f"{name}, ten times the pages: {speed_up}; {max(one.peak_mb, two.peak_mb):.0f} MB")
@@ -144,4 +170,4 @@ def block_list(inputs: Inputs) -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [start_up, peers, rules, early_drops, large_pages, scaling, lines, block_list])
+    run_sections(__doc__, [start_up, peers, rules, japanese, early_drops, large_pages, scaling, lines, block_list])

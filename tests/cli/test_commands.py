@@ -67,3 +67,11 @@ def test_help_imports_nothing_heavy():
     run = subprocess.run([sys.executable, "-X", "importtime", *command("--help")[1:]], capture_output=True, text=True)
     assert "fetch" in run.stdout
     assert not any(heavy in run.stderr for heavy in ("numpy", "pyarrow", "pydantic"))
+
+
+def test_recipes_are_listed_and_one_is_printed_as_a_recipe_with_its_curve(tmp_path):
+    assert [line.split()[0] for line in cli("recipes").stdout.splitlines()] == ["fineweb", "japanese", "web"]
+    printed = cli("recipes", "web", "--set=quality.min_words=7").stdout
+    assert all(line in printed for line in ("  min_words: 7\n", "#   0.80   92.4%\n"))
+    (tmp_path / "mine.yaml").write_text(printed)
+    assert cli("recipes", tmp_path / "mine.yaml").stdout == printed

@@ -31,10 +31,12 @@ normalize:
   repair_mojibake: true
   decode_entities: true
   remove_tags: true
+  japanese_marks: false
+  expand_iteration_marks: false
+  modernise_kanji: false
 quality:
   spare_code_blocks: false
-  max_repeated_paragraph_share: 0.3
-  max_repeated_paragraph_char_share: 0.2
+  require: []
   max_repeated_line_share: 0.3
   max_repeated_line_char_share: 0.2
   max_top_2gram_share: 0.2
@@ -46,6 +48,9 @@ quality:
   max_repeated_8gram_share: 0.12
   max_repeated_9gram_share: 0.11
   max_repeated_10gram_share: 0.1
+  rule_set: fineweb
+  max_repeated_paragraph_share: 0.3
+  max_repeated_paragraph_char_share: 0.2
   min_words: 50
   max_words: 100000
   min_mean_word_length: 3.0
@@ -94,7 +99,6 @@ quality:
   min_stop_word_share: null
   min_letter_share: null
   max_url_share: null
-  require: []
 pii:
   kinds:
   - email

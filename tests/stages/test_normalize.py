@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -57,3 +59,8 @@ def test_nfkc_is_a_setting():
 @given(st.lists(st.sampled_from([*'<>/bp &;#`\n\rÃ©\x00\ud800é="', "amp", "```", "br"])).map("".join))
 def test_no_control_character_survives(text):
     assert not set(NormalizeStage(NormalizeSettings()).normalize(text)) & set("\r\x00\ud800")
+
+
+@given(st.text("かハｶﾞ\u3099e\u0301ﬁ㈱！가ᄀ\u1161 "))
+def test_nfkc_equals_the_standard_librarys(text):
+    assert NormalizeStage(NormalizeSettings(form="NFKC")).normalize(text) == unicodedata.normalize("NFKC", text)

@@ -92,6 +92,21 @@ def fetch(
     print(f"The recipe is ready to run offline. Downloads are kept in {cache_folder()}")
 
 
+@app.command()
+def recipes(
+    recipe: Annotated[str, typer.Argument(metavar="[RECIPE]", help="A bundled recipe, or a YAML file.")] = "",
+    overrides: Overrides = None,
+) -> None:
+    """List the bundled recipes, or print one with every setting and its dedup match curve."""
+    from sakin.cli.recipes import print_list, print_resolved
+    from sakin.recipes.resolve import load_recipe
+
+    if recipe:
+        print_resolved(load_recipe(recipe, overrides or ()))
+    else:
+        print_list()
+
+
 app.add_typer(mesh.commands)
 
 

@@ -57,6 +57,11 @@ class BaseStage(Generic[S]):
     def __init__(self, settings: S) -> None:
         self.settings = settings
 
+    @classmethod
+    def variant(cls, settings: Mapping[str, Any]) -> "type[BaseStage[Any]]":
+        """Where one setting chooses between stages that have different settings."""
+        return cls
+
 
 class Stage(BaseStage[S], ABC):
     """Judges documents without changing them and without remembering them."""

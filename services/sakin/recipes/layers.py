@@ -23,6 +23,10 @@ def bundled_recipes() -> list[str]:
     return sorted(path.stem for path in _FOLDER.glob("*.yaml"))
 
 
+def summary_of(name: str) -> str:
+    return (_FOLDER / f"{name}.yaml").read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+
+
 def recipe_layers(recipe: str, beside: Path = Path(), extended_by: tuple[Path, ...] = ()) -> list[Layer]:
     """The most basic first."""
     bundled = recipe in bundled_recipes()

@@ -72,7 +72,7 @@ def _in_order(sections: dict[str, Section]) -> list[str]:
 
 def _step(name: str, section: Section, folders: list[Path]) -> Step:
     if name in BUILT_IN:
-        stage_class, use = built_in_stage(name), None
+        stage_class, use = built_in_stage(name).variant({key: value for key, (value, _) in section.items()}), None
     else:
         use = str(section["use"][0])
         stage_class = own_stage(name, use, folders)

@@ -7,6 +7,7 @@ from typing import Literal
 from sakin.core.document import Document
 from sakin.core.stage import Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.stages.normalize import japanese
 from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
@@ -16,6 +17,7 @@ _REMOVED = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 # In Thai, Lao, Burmese and Khmer a zero-width space is the word boundary.
 _INVISIBLE = re.compile(f"[{_REMOVED}\u200b](?<![{_SOUTHEAST_ASIAN}]\u200b)")
+_MAY_CHANGE = re.compile("[^\x00-\x7fぁ-ゖァ-ー\u4e00-\u9fff、。「」]+")
 
 
 class NormalizeSettings(StageSettings):
@@ -23,6 +25,9 @@ class NormalizeSettings(StageSettings):
     repair_mojibake: bool = True
     decode_entities: bool = True
     remove_tags: bool = True
+    japanese_marks: bool = False
+    expand_iteration_marks: bool = False
+    modernise_kanji: bool = False
 
 
 def _remove_invisible(text: str) -> str:
@@ -35,7 +40,13 @@ class NormalizeStage(Stage[NormalizeSettings]):
 
     def __init__(self, settings: NormalizeSettings) -> None:
         super().__init__(settings)
-        self.normalize("Loads the kernels.")
+        steps = (
+            (settings.japanese_marks, japanese.unify_marks),
+            (settings.expand_iteration_marks, japanese.expand_iteration_marks),
+            (settings.modernise_kanji, japanese.modernise_kanji),
+        )
+        self._japanese_steps = [step for wanted, step in steps if wanted]
+        self.normalize("Loads the kernels, é too.")
 
     def judge(self, document: Document) -> Verdict:
         segments = [self.normalize(segment) for segment in document.segments]
@@ -54,4 +65,9 @@ class NormalizeStage(Stage[NormalizeSettings]):
         plain = remove_markup(text, tags=settings.remove_tags, entities=settings.decode_entities)
         if plain is not text:
             text = _remove_invisible(plain)  # an entity may have stood for one
+        for step in self._japanese_steps:
+            text = step(text)
+        if settings.form == "NFKC":
+            # The whole text then passes the quick check, where one full-width sign would have it all recomposed.
+            text = _MAY_CHANGE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         return unicodedata.normalize(settings.form, text) if settings.form else text

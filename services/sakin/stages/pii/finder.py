@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from sakin.stages.pii import account_numbers, candidates, emails, ip_addresses, phones, secrets
+from sakin.stages.pii import account_numbers, addresses, candidates, emails, ip_addresses, phones, secrets
 from sakin.stages.pii.window import Span, Window
 from sakin.text.characters import to_chars
 
@@ -25,6 +25,8 @@ _VALIDATORS: dict[int, tuple[Callable[[Window], Iterator[Span]], ...]] = {
 def find_spans(text: str, kinds: Collection[str]) -> list[Span]:
     """In order, with overlapping spans joined so that no piece of either is left."""
     found = [*secrets.private_keys(text), *emails.spelled_out_emails(text)]
+    if "address" in kinds and not text.isascii():
+        found += addresses.postal_addresses(text)
     for shape, start, end in candidates.find_candidates(to_chars(text)):
         window = Window(text, start, end)
         for validate in _VALIDATORS[shape]:

@@ -14,7 +14,7 @@ from sakin.core.verdict import Keep, Verdict
 from sakin.stages.pii.finder import find_spans
 from sakin.stages.pii.window import Span
 
-Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secret"]
+Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secret", "address"]
 
 # A redirect's target is encoded once more for each hop.
 _MOST_DECODINGS = 4
@@ -24,7 +24,7 @@ _SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", 
 
 
 class PiiSettings(StageSettings):
-    kinds: Annotated[list[Kind], ONE_OR_MANY, Field(min_length=1)] = Field(default=list(get_args(Kind)))
+    kinds: Annotated[list[Kind], ONE_OR_MANY, Field(min_length=1)] = Field(default=list(get_args(Kind)[:-1]))
 
 
 def _replace(text: str, spans: list[Span]) -> str:

@@ -55,6 +55,23 @@ def count_occurrences(firsts: Indexes) -> Indexes:
 
 
 @compiled
+def longer_repeats(
+    n: int, tokens: Hashes, places: Indexes, hashes: Hashes, firsts: Indexes, counts: Indexes
+) -> tuple[Indexes, Indexes]:
+    """From the (n-1)-grams at `places` to the n-grams that may repeat; `places` and `hashes` are overwritten.
+
+    An n-gram can repeat only where both of its (n-1)-grams do, so few places are left after a few steps.
+    """
+    left = 0
+    for i in range(len(firsts) - 1):
+        if places[i + 1] == places[i] + 1 and counts[firsts[i]] > 1 and counts[firsts[i + 1]] > 1:
+            places[left], hashes[left] = places[i], combine(hashes[i], tokens[places[i] + n - 1])
+            left += 1
+    firsts = first_occurrences(hashes[:left])
+    return firsts, count_occurrences(firsts)
+
+
+@compiled
 def _top_ngram_length(n: int, places: Indexes, counts: Indexes, before: Indexes) -> int:
     """The commonest n-gram's length with spaces, times its count. The earliest wins a tie."""
     place, most = 0, 1
@@ -90,16 +107,9 @@ def ngram_lengths(tokens: Hashes, token_firsts: Indexes, starts: Indexes, ends: 
     lengths = np.zeros(LONGEST_NGRAM + 1, np.int64)
     firsts, counts = token_firsts, count_occurrences(token_firsts)
     for n in range(2, min(LONGEST_NGRAM, len(tokens)) + 1):
-        # An n-gram can repeat only where both of its (n-1)-grams do, so few places are left after n = 3.
-        left = 0
-        for i in range(len(firsts) - 1):
-            if places[i + 1] == places[i] + 1 and counts[firsts[i]] > 1 and counts[firsts[i + 1]] > 1:
-                places[left], hashes[left] = places[i], combine(hashes[i], tokens[places[i] + n - 1])
-                left += 1
-        firsts = first_occurrences(hashes[:left])
-        counts = count_occurrences(firsts)
+        firsts, counts = longer_repeats(n, tokens, places, hashes, firsts, counts)
         if n <= LONGEST_TOP_NGRAM:
             lengths[n] = _top_ngram_length(n, places, counts, before)
         else:
-            lengths[n] = _repeated_length(n, places[:left], firsts, before)
+            lengths[n] = _repeated_length(n, places[: len(firsts)], firsts, before)
     return lengths

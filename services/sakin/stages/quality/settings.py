@@ -1,25 +1,52 @@
-"""The limits of the quality rules. `min_x` and `max_x` bound the signal `x`; null turns a limit off."""
+"""The limits of FineWeb's rules, and of the further ones."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from sakin.core.rule import Rule
-from sakin.core.stage import ONE_OR_MANY, Count, Share, StageSettings
-from sakin.stages.quality.conditions import check_condition
+from sakin.core.stage import ONE_OR_MANY, Count, Share
+from sakin.stages.quality.limits import Limits, Phrases, Ratio
 
-Ratio = Annotated[float, Field(ge=0)]
-Phrases = Annotated[list[Annotated[str, Field(min_length=2)]], ONE_OR_MANY]
+NGRAM_REASONS = {
+    **{f"max_top_{n}gram_share": f"top_{n}gram" for n in range(2, 5)},
+    **{f"max_repeated_{n}gram_share": f"repeated_{n}grams" for n in range(5, 11)},
+}
+REASONS = {
+    "max_repeated_paragraph_share": "repeated_paragraphs",
+    "max_repeated_paragraph_char_share": "repeated_paragraph_chars",
+    "max_repeated_line_share": "repeated_lines",
+    "max_repeated_line_char_share": "repeated_line_chars",
+    **NGRAM_REASONS,
+    "min_words": "too_few_words",
+    "max_words": "too_many_words",
+    "min_mean_word_length": "short_words",
+    "max_mean_word_length": "long_words",
+    "max_hash_ratio": "many_hashes",
+    "max_ellipsis_ratio": "many_ellipses",
+    "max_bullet_line_share": "mostly_bullets",
+    "max_ellipsis_line_share": "ellipsis_lines",
+    "min_letter_token_share": "few_letter_tokens",
+    "min_stop_words": "no_stop_words",
+    "max_lorem_ipsum_lines": "lorem_ipsum",
+    "max_curly_bracket_lines": "curly_bracket",
+    "min_sentences": "too_few_sentences",
+    "min_terminal_line_share": "unpunctuated_lines",
+    "max_short_line_share": "short_lines",
+    "max_edited_repeat_char_share": "repeats_after_edit",
+    "max_newline_ratio": "list_like",
+    "min_characters": "too_short",
+    "max_digit_symbol_share": "digits_and_symbols",
+    "max_top_word_share": "one_word_dominates",
+    "max_line_run": "line_run",
+    "min_stop_word_share": "few_stop_words",
+    "min_letter_share": "few_letters",
+    "max_url_share": "mostly_urls",
+}
 
 
-class QualitySettings(StageSettings):
-    """The defaults are FineWeb's."""
+class RepetitionLimits(Limits):
+    """Gopher's, which Swallow took over for characters."""
 
-    spare_code_blocks: bool = False
-
-    # Gopher: repetition
-    max_repeated_paragraph_share: Share | None = 0.30
-    max_repeated_paragraph_char_share: Share | None = 0.20
     max_repeated_line_share: Share | None = 0.30
     max_repeated_line_char_share: Share | None = 0.20
     max_top_2gram_share: Ratio | None = 0.20
@@ -31,6 +58,18 @@ class QualitySettings(StageSettings):
     max_repeated_8gram_share: Share | None = 0.12
     max_repeated_9gram_share: Share | None = 0.11
     max_repeated_10gram_share: Share | None = 0.10
+
+
+class QualitySettings(RepetitionLimits):
+    """The defaults are FineWeb's."""
+
+    reasons = REASONS
+
+    rule_set: Literal["fineweb", "swallow"] = "fineweb"  # the other one has settings of its own
+
+    # Gopher: repetition
+    max_repeated_paragraph_share: Share | None = 0.30
+    max_repeated_paragraph_char_share: Share | None = 0.20
 
     # Gopher: quality
     min_words: Count | None = 50
@@ -81,46 +120,3 @@ class QualitySettings(StageSettings):
     min_stop_word_share: Share | None = None
     min_letter_share: Share | None = None
     max_url_share: Share | None = None
-    require: Annotated[list[Annotated[str, AfterValidator(check_condition)]], ONE_OR_MANY] = Field(default=[])
-
-    def rules(self) -> list[Rule]:
-        """The rules that are on, in the order in which they give their reason."""
-        return [
-            Rule(reason, setting[4:], **{"at_least" if setting.startswith("min_") else "at_most": limit})
-            for setting, reason in REASONS.items()
-            if (limit := getattr(self, setting)) is not None
-        ]
-
-
-REASONS = {
-    "max_repeated_paragraph_share": "repeated_paragraphs",
-    "max_repeated_paragraph_char_share": "repeated_paragraph_chars",
-    "max_repeated_line_share": "repeated_lines",
-    "max_repeated_line_char_share": "repeated_line_chars",
-    **{f"max_top_{n}gram_share": f"top_{n}gram" for n in range(2, 5)},
-    **{f"max_repeated_{n}gram_share": f"repeated_{n}grams" for n in range(5, 11)},
-    "min_words": "too_few_words",
-    "max_words": "too_many_words",
-    "min_mean_word_length": "short_words",
-    "max_mean_word_length": "long_words",
-    "max_hash_ratio": "many_hashes",
-    "max_ellipsis_ratio": "many_ellipses",
-    "max_bullet_line_share": "mostly_bullets",
-    "max_ellipsis_line_share": "ellipsis_lines",
-    "min_letter_token_share": "few_letter_tokens",
-    "min_stop_words": "no_stop_words",
-    "max_lorem_ipsum_lines": "lorem_ipsum",
-    "max_curly_bracket_lines": "curly_bracket",
-    "min_sentences": "too_few_sentences",
-    "min_terminal_line_share": "unpunctuated_lines",
-    "max_short_line_share": "short_lines",
-    "max_edited_repeat_char_share": "repeats_after_edit",
-    "max_newline_ratio": "list_like",
-    "min_characters": "too_short",
-    "max_digit_symbol_share": "digits_and_symbols",
-    "max_top_word_share": "one_word_dominates",
-    "max_line_run": "line_run",
-    "min_stop_word_share": "few_stop_words",
-    "min_letter_share": "few_letters",
-    "max_url_share": "mostly_urls",
-}

@@ -1,32 +1,35 @@
 """The quality stage: measures a document, then applies the rules that are on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 from sakin.core.document import SEGMENT_SEPARATOR, Document
-from sakin.core.rule import first_broken
-from sakin.core.stage import Stage
+from sakin.core.stage import BaseStage
 from sakin.core.verdict import Drop, Keep, Verdict
-from sakin.stages.quality.conditions import Condition
+from sakin.stages.quality.limits import RuleSet
 from sakin.stages.quality.line_edits import Mask, line_rules
 from sakin.stages.quality.settings import QualitySettings
 from sakin.stages.quality.signals import SIGNALS, measure
+from sakin.stages.quality.swallow import SwallowStage
 from sakin.text.characters import Chars, classify, lower_case, to_text
 from sakin.text.code_blocks import split_code_blocks
 from sakin.text.hashing import hash_word
 
 
-class QualityStage(Stage[QualitySettings]):
+class QualityStage(RuleSet[QualitySettings]):
     Settings = QualitySettings
     signals = SIGNALS
 
+    @classmethod
+    def variant(cls, settings: Mapping[str, Any]) -> type[BaseStage[Any]]:
+        return SwallowStage if settings.get("rule_set") == "swallow" else cls
+
     def __init__(self, settings: QualitySettings) -> None:
         super().__init__(settings)
-        self._rules = settings.rules()
         self._line_rules = line_rules(settings)
         self._stop_list = np.array(sorted({hash_word(word) for word in settings.stop_word_list}), np.uint64)
-        self._conditions = [Condition(written) for written in settings.require]
         self.judge(Document("Loads the kernels."))
 
     def judge(self, document: Document) -> Verdict:
@@ -38,12 +41,8 @@ class QualityStage(Stage[QualitySettings]):
             chars, lower_case(chars), kinds, self._line_rules, self._stop_list, self.settings.short_line_length
         )
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
-        if drop := first_broken(self._rules, signals):
+        if drop := self.objection(document, signals):
             return drop
-        for condition in self._conditions:
-            if drop := condition.failure(document):
-                drop.signals = signals
-                return drop
         if not self.settings.edit_lines:
             return Keep(signals=signals)
         edited = _edited_pieces(prose, chars, kept)

@@ -1,0 +1,15 @@
+# Japanese web text: NFKC made safe for Japanese, the Swallow corpus's rules, and postal addresses masked.
+extends: web
+language:
+  keep: [ja]
+  min_score: 0.85
+  sample_size: 300
+normalize:
+  form: NFKC
+  japanese_marks: true
+quality:
+  rule_set: swallow
+pii:
+  kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
+dedup:
+  threshold: 0.85

@@ -1,0 +1,92 @@
+seed: 0
+read:
+  max_record_bytes: 16777216
+url:
+  block_lists: []
+  allow_lists: []
+  categories: []
+  hard_words: []
+  soft_words: []
+  max_soft_words: 1
+  banned_substrings: []
+extract:
+  extractor: sakin
+  format: text
+  favor: balanced
+  comments: false
+  mark_code: true
+  model: null
+  stoplist: English
+  max_tags: 200000
+  max_depth: 1000
+language:
+  model: null
+  keep:
+  - ja
+  min_score: 0.85
+  sample_size: 300
+  drop_early: true
+normalize:
+  form: NFKC
+  repair_mojibake: true
+  decode_entities: true
+  remove_tags: true
+  japanese_marks: true
+  expand_iteration_marks: false
+  modernise_kanji: false
+quality:
+  spare_code_blocks: true
+  require: []
+  max_repeated_line_share: 0.3
+  max_repeated_line_char_share: 0.2
+  max_top_2gram_share: 0.2
+  max_top_3gram_share: 0.18
+  max_top_4gram_share: 0.16
+  max_repeated_5gram_share: 0.15
+  max_repeated_6gram_share: 0.14
+  max_repeated_7gram_share: 0.13
+  max_repeated_8gram_share: 0.12
+  max_repeated_9gram_share: 0.11
+  max_repeated_10gram_share: 0.1
+  rule_set: swallow
+  min_japanese_characters: 400
+  min_japanese_share: 0.5
+  min_hiragana_share: 0.2
+  max_katakana_share: 0.5
+  min_particle_share: 0.05
+  min_mean_sentence_length: 20.0
+  max_mean_sentence_length: 90.0
+  max_longest_sentence: 200
+  max_ellipsis_sentence_share: 0.2
+  max_repeated_sentence_share: 0.3
+  max_repeated_sentence_char_share: 0.2
+  footer_phrases:
+  - all rights reserved
+  - 無断転載
+  - 禁じます
+  - この記事へのトラックバック
+  - この記事へのコメント
+  - コメントを書く
+  - ページの先頭へ
+  - プライバシーポリシー
+  - 特定商取引法
+  - スポンサーリンク
+pii:
+  kinds:
+  - email
+  - phone
+  - ip
+  - card
+  - iban
+  - ssn
+  - my_number
+  - secret
+  - address
+dedup:
+  near: true
+  ngram: 5
+  seed: 1
+  bands: 14
+  rows: 8
+  threshold: 0.85
+  num_perm: null
