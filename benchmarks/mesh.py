@@ -16,7 +16,10 @@ from minio import Minio
 from benchmarks.inputs import Inputs
 from benchmarks.measure import sakin_run
 from benchmarks.sections import run_sections
+from sakin.core.batch import Cursor
 from sakin.core.layout import part_name
+from sakin.core.ledger import Ledger
+from sakin.publish.receipt import Receipt, Shard
 from sakin.stores.objects import open_store
 from sakin.stores.redis_index import RedisIndex, RedisServer
 from tests.mesh.harness import STAGES, Mesh
@@ -121,14 +124,34 @@ def index(bench: Bench) -> None:
 
 
 def many_sources(bench: Bench) -> None:
-    """Submitting, and asking for the status of, a snapshot of 100,000 files."""
+    """A snapshot of 100,000 files: submitting, status, and (from made-up receipts) its manifest."""
+    count = 100_000
     with bench.mesh() as mesh:
-        mesh.start("control")
-        (listing := mesh.folder / "warc.paths").write_text("".join(f"s3://data/{n}.warc.gz\n" for n in range(100_000)))
-        for command in (["submit", listing, "--snapshot=s"], ["status", "s"]):
+        (control,) = mesh.start("control")
+        (listing := mesh.folder / "warc.paths").write_text("".join(f"s3://data/{n}.warc.gz\n" for n in range(count)))
+
+        def time_command(*command) -> None:
             start = time.monotonic()
             assert mesh.cli(*command).returncode == 0
             print(f"{command[0]}: {time.monotonic() - start:.1f} s")
+
+        time_command("submit", listing, "--snapshot=s")
+        time_command("status", "s")
+        mesh.stop(control)
+        store, shard = (
+            open_store(f"{mesh.settings['store']}/s"),
+            Shard(path="kept/x", rows=1, bytes=1, checksum="0" * 71),
+        )
+        ledger = Ledger(read=31, kept=1, dropped={"quality": {f"reason_{n}": 1 for n in range(30)}})
+        receipt = Receipt(ledger=ledger, source=0, part=0, end=Cursor(finished=True), kept=shard, dropped=shard)
+        for first in range(0, count, 500):
+            roll = (receipt.model_copy(update={"source": n}).model_dump_json() for n in range(first, first + 500))
+            store.write(f"_state/rolls/{first + 500:09}.json", f"[{','.join(roll)}]".encode())
+        start = time.monotonic()
+        (control,) = mesh.start("control")
+        wait_until(lambda: store.read("_SUCCESS") is not None, 300, 0.2)
+        print(f"from a restart to the manifest: {time.monotonic() - start:.1f} s, {memory_mb(control):.0f} MB")
+        time_command("status", "s")
 
 
 def soak(bench: Bench) -> None:

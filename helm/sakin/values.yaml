@@ -65,6 +65,7 @@ services:
   control:
     resources:
       requests: {cpu: 100m}
+      limits: {memory: 4Gi}  # about 1 GiB for each running snapshot of 100,000 files
 
 autoscaling:
   mode: none  # keda scales on Kafka lag, and hpa on CPU

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import cast, get_args
 
+from google.protobuf.json_format import Parse
+
 from sakin.core import layout
 from sakin.core.errors import SakinError, SnapshotError
 from sakin.core.layout import ShardFormat
@@ -53,11 +55,14 @@ class Control:
         if tracked and (tracked.job.state == "running" or not tracked.snapshot.is_stale()):
             return tracked
         self._tracked.pop(name, None)
-        job = self._jobs.get(name, fresh=True)
-        if job is None or job.token.encode() not in (store.read(layout.PLAN) or b""):
-            return None  # the user has deleted it
-        tracked = self._tracked[name] = Tracked(job, Snapshot(store, job.plan), self._jobs, self._broker)
-        return tracked
+        if job := self.job(name):
+            self._tracked[name] = Tracked(job, Snapshot(store, job.plan), self._jobs, self._broker)
+        return self._tracked.get(name)
+
+    def job(self, name: str) -> Job | None:
+        """None too if the user has deleted the snapshot."""
+        plan, job = self._jobs.published(name).read(layout.PLAN), self._jobs.get(name, fresh=True)
+        return job if job and job.token.encode() in (plan or b"") else None
 
     def step(self) -> None:
         for name in self._jobs.names("active"):
@@ -65,6 +70,9 @@ class Control:
                 if (tracked := self._find(name)) and tracked.job.state != "published":
                     with self._open(name):
                         tracked.step()
+                    # A crawl's receipts take a gigabyte, and crawls keep coming.
+                    if tracked.job.last_status and name not in (watch.snapshot for watch in self._settings.watch):
+                        del self._tracked[name]
                 else:
                     self._jobs.private.delete(f"active/{name}")
 
@@ -89,25 +97,19 @@ class Control:
         name = request.snapshot or snapshot_name(request.inputs)
         if request.format not in ("", *get_args(ShardFormat)):
             raise SakinError(f'there is no --format "{request.format}"')
-        job = self._job(name)
+        job = self.job(name)
         changes = request.recipe or request.overrides or request.only or not job
         recipe = requested_recipe(request, self.recipe, job.recipe if job else None, self.allowed) if changes else None
         return self.add(name, self.expand(request.inputs, name), recipe, request)
-
-    def _job(self, name: str) -> Job | None:
-        with self._lock:
-            return tracked.job if (tracked := self._find(name)) else None
 
     def add(
         self, name: str, files: list[InputFile], recipe: Recipe | None, request: api.SubmitRequest
     ) -> api.SubmitResponse:
         """Without a recipe, the snapshot must exist and keeps its own."""
-        fields, pipeline = (
-            (request.text_field or "text", request.id_field or "id"),
-            Pipeline(recipe) if recipe else None,
-        )
+        fields = request.text_field or "text", request.id_field or "id"
+        pipeline = Pipeline(recipe) if recipe else None
         with self._lock:
-            job = self._job(name)
+            job = self.job(name)
             shard_format = cast(ShardFormat, request.format or (job.plan.format if job else "parquet"))
             if job is None:
                 assert pipeline
@@ -125,12 +127,15 @@ class Control:
                 )
 
     def status(self, request: api.StatusRequest) -> api.StatusResponse:
-        with self._lock:
-            if request.snapshot:
-                with self._open(request.snapshot) as tracked:
-                    return api.StatusResponse(snapshots=[tracked.status()])
-            found = filter(None, map(self._find, self._jobs.names("jobs")))
-            return api.StatusResponse(snapshots=[tracked.status() for tracked in found])
+        names = [request.snapshot] if request.snapshot else self._jobs.names("jobs")
+        statuses = [self._status(name) for name in names if name == request.snapshot or self.job(name)]
+        return api.StatusResponse(snapshots=statuses)
+
+    def _status(self, name: str) -> api.SnapshotStatus:
+        if (job := self.job(name)) and job.last_status:
+            return Parse(job.last_status, api.SnapshotStatus())
+        with self._open(name) as tracked:
+            return tracked.status()
 
     def change(self, request: api.ChangeRequest) -> api.ChangeResponse:
         with self._open(request.snapshot) as tracked:

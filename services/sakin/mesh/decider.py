@@ -44,11 +44,10 @@ class Decider:
                 self._life.beat()
 
     def _seal(self, job: Job, part: str) -> None:
-        end_key = self._jobs.work(job, "ends", part)
         if not self._jobs.outcome(job, part):
-            keys = self._jobs.staged_keys(job, part)
-            if len(keys) != int(self._private.read(end_key) or -1):
+            if not self._jobs.is_all_staged(job, part):
                 return
+            keys = self._jobs.staged_keys(job, part)
             slices = (keys[at : at + _BATCHES_AT_ONCE] for at in range(0, len(keys), _BATCHES_AT_ONCE))
             staged = chain.from_iterable(map(self._jobs.read_all, slices))
             bands, positions = gather_bands(read_rows(data or b"") for data in staged)
@@ -56,7 +55,7 @@ class Decider:
             assert last
             self._private.write(self._jobs.work(job, "sealed", part), pack_arrays(bands, positions))
             self._jobs.settle(job, part, Outcome(end=last.header.end))
-        self._private.delete(end_key)
+        self._private.delete(self._jobs.work(job, "ends", part))
 
     def _advance(self, job: Job) -> bool:
         key, store = job.watermark_key, self._jobs.published(job.name)

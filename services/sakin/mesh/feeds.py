@@ -49,7 +49,11 @@ def follow_common_crawl(control: Control, settings: MeshSettings) -> None:
     for name in filter(CRAWL_NAME.fullmatch, names):
         # A crawl may be announced before its listing is there; the next look tries again.
         with tolerating("submitting", name):
-            if name >= settings.follow_from and not control.known_files(name):
+            job = control.job(name) if name >= settings.follow_from else None
+            if name >= settings.follow_from and not (job and (job.is_active or job.dispatched or job.last_status)):
                 log.info(
                     "%s is submitted with %d files", name, control.submit(SubmitRequest(inputs=[name])).files_added
                 )
+                return  # one crawl at a time
+            if job and job.state == "running":
+                return

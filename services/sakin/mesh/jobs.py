@@ -3,11 +3,13 @@
 import time
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, RootModel
 
 from sakin.core.batch import Cursor
+from sakin.core.errors import SnapshotError
 from sakin.core.layout import part_name
 from sakin.core.ledger import DEDUP
 from sakin.core.source import Source
@@ -23,6 +25,7 @@ State = Literal["running", "paused", "cancelled", "published"]
 
 _FRESH_SECONDS = 1
 _REQUESTS_AT_ONCE = 8
+_SOURCES_A_BLOCK = 200
 
 
 class Job(BaseModel):
@@ -33,6 +36,7 @@ class Job(BaseModel):
     recipe: dict[str, Any]  # unmasked, unlike the plan's
     state: State = "running"
     dispatched: int = 0  # sources below this are on the ingest topic
+    last_status: str = ""  # as JSON, once it is closed: a finished snapshot need not be opened to be shown
 
     @property
     def token(self) -> str:
@@ -51,6 +55,9 @@ class Job(BaseModel):
     def watermark_key(self) -> str:
         return f"{self.token}/watermark.json"
 
+    def block_key(self, source: int) -> str:
+        return f"{self.token}/sources/block-{source // _SOURCES_A_BLOCK}.json"
+
     def reading_key(self, source: int) -> str:
         return f"{self.token}/readings/{source}.json"
 
@@ -68,6 +75,10 @@ class Job(BaseModel):
 class AddressedSource(BaseModel):
     source: Source
     addresses: list[str]
+
+
+class _Block(RootModel[dict[int, AddressedSource | None]]):
+    """Sources by number, many to an object. One of many files has an object of its own."""
 
 
 class Reading(BaseModel):
@@ -148,20 +159,26 @@ class Jobs:
         return [name.removesuffix(".json" if folder == "jobs" else "") for name in names if not name.startswith(".")]
 
     def save_sources(self, job: Job, sources: Iterable[Source]) -> None:
-        def save(source: Source) -> None:
-            addressed = AddressedSource(source=source, addresses=[file.address for file in source.files])
-            self.save(f"{job.token}/sources/{source.number}.json", addressed)
-
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-            list(threads.map(save, sources))
+        for key, members in groupby(sources, lambda source: job.block_key(source.number)):
+            block = self.load(key, _Block) or _Block({})
+            for source in members:
+                addressed = AddressedSource(source=source, addresses=[file.address for file in source.files])
+                block.root[source.number] = addressed if len(source.files) == 1 else None
+                if len(source.files) > 1:
+                    self.save(f"{job.token}/sources/{source.number}.json", addressed)
+            self.save(key, block)
 
     def source(self, job: Job, number: int) -> Source:
-        addressed = self.load(f"{job.token}/sources/{number}.json", AddressedSource)
+        block = self.load(job.block_key(number), _Block) or _Block({})
+        addressed = block.root.get(number) or self.load(f"{job.token}/sources/{number}.json", AddressedSource)
         if addressed is None:
-            raise FileNotFoundError(0, f"source {number} is not in private storage")
+            raise SnapshotError(f"source {number} of {job.name} was not read by the mesh; submit its files again")
         for file, address in zip(addressed.source.files, addressed.addresses, strict=True):
             file.address = address
         return addressed.source
+
+    def is_all_staged(self, job: Job, part: str) -> bool:
+        return len(self.staged_keys(job, part)) == int(self.private.read(self.work(job, "ends", part)) or -1)
 
     def outcome(self, job: Job, part: str) -> Outcome | None:
         return self.load(f"{job.token}/outcomes/{part}.json", Outcome)

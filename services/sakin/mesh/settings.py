@@ -82,7 +82,7 @@ class MeshSettings(BaseModel):
     watch: Annotated[list[Watch], ONE_OR_MANY, BeforeValidator(_from_yaml)] = []
     watch_seconds: Seconds = 2
     follow_from: Annotated[str, Field(pattern=r"^(CC-MAIN-\d{4}-\d\d)?$")] = ""
-    follow_seconds: Seconds = 6 * 3600
+    follow_seconds: Seconds = 3600
     collinfo: str = "https://index.commoncrawl.org/collinfo.json"
 
     @classmethod

@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 import orjson
+from google.protobuf.json_format import MessageToJson
 
 from sakin.core import layout
 from sakin.core.batch import Cursor
@@ -48,7 +49,8 @@ class Tracked:
             raise SnapshotError(f"{self.job.name} was cancelled; delete it or use another name")
         # Sources that ingest let go of during a pause are sent again; it goes on from its checkpoints.
         resumed = (self.job.state, state) == ("paused", "running")
-        job = self.job.model_copy(update={"state": state, "dispatched": 0 if resumed else self.job.dispatched})
+        dispatched = 0 if resumed else self.job.dispatched
+        job = self.job.model_copy(update={"state": state, "dispatched": dispatched, "last_status": ""})
         self._jobs.put(job)
         self.job, self._pace_from = job, (time.monotonic(), self._weight_done)
 
@@ -127,21 +129,30 @@ class Tracked:
         if lag or self.job.state != "running" or len(receipts) != self._quiet[1]:
             self._quiet = now, len(receipts)
         elif now - self._quiet[0] > self._broker.settings.settle_seconds:
-            log.warning("%s is unfinished though its topics are empty; its open parts are read again", self.job.name)
-            source, part = self.snapshot.next_part()
-            start, self._quiet = receipts[-1].end if part else Cursor(), (now, len(receipts))
-            for number in range(source, self.job.dispatched):
-                self._jobs.save(self.job.reading_key(number), Reading(cursor=start if number == source else Cursor()))
-            self._jobs.save(self.job.watermark_key, Watermark(source=source, start=start, parts_below=len(receipts)))
-            self.job.dispatched = source
+            self._quiet = now, len(receipts)
+            self._send_again()
+
+    def _send_again(self) -> None:
+        job, jobs, receipts, (first, part) = self.job, self._jobs, self.snapshot.receipts, self.snapshot.next_part()
+        start = receipts[-1].end if part else Cursor()
+        jobs.save(job.watermark_key, Watermark(source=first, start=start, parts_below=len(receipts)))
+        for number in range(first, job.dispatched):
+            cursor = start if number == first else Cursor()
+            name = layout.part_name(number, cursor.part)
+            # A part that is all there waits for something else, such as Redis.
+            if not (jobs.outcome(job, name) or jobs.is_all_staged(job, name)):
+                log.warning("part %s of %s has lost batches, and is read again", name, job.name)
+                jobs.save(job.reading_key(number), Reading(cursor=cursor))
+                self._broker.send(INGEST, [job.envelope(number)])
 
     def _close(self) -> None:
         whole = self.job.state != "cancelled"
         finish(self.snapshot, self.job.name, whole=whole)
         self._jobs.delete_all(f"{self.job.token}/work")
         self._forget_retried_letters()
-        if whole:
-            self.set_state("published")
+        self.job.state = "published" if whole else "cancelled"
+        self.job.last_status = MessageToJson(self.status())
+        self._jobs.put(self.job)
         self._jobs.private.delete(f"active/{self.job.name}")
         metrics.WAITING.labels(self.job.name).set(0)
         log.info("%s is %s in %s/%s", self.job.name, self.job.state, self.snapshot.store.root, layout.KEPT)
