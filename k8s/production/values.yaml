@@ -11,7 +11,7 @@ env:
   SAKIN_COMMON_CRAWL: s3://commoncrawl
   SAKIN_KAFKA_TLS: true
   SAKIN_PARTITIONS: 128
-  SAKIN_RETENTION_HOURS: 24
+  SAKIN_RETENTION_HOURS: 2
   SAKIN_MAX_LAG: 2000
 # HTML never crosses Kafka.
 groups:

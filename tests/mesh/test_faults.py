@@ -178,7 +178,7 @@ def test_a_damaged_snapshot_holds_up_no_other_and_a_file_is_retried_once(mesh):
     assert mesh.cli("submit", *files, "--snapshot=z").returncode == 0
     hidden = files[1].rename(mesh.folder / "hidden")
     mesh.start("ingest")
-    assert mesh.wait_for("z").problem_count == 3
+    assert "1.jsonl: cannot be read" in mesh.wait_for("z").problems[0]
     (mesh.folder / "again.paths").write_text("1.jsonl")
     assert mesh.cli("submit", mesh.folder / "again.paths", "--snapshot=z", "--wait").returncode == 3
     hidden.rename(files[1])

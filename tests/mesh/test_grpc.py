@@ -131,6 +131,7 @@ def test_kafka_and_redis_are_reached_with_passwords_over_tls(tmp_path, certifica
         (deadline := threading.Timer(60, life.stopping.set)).start()
         assert life.persist("asking", lambda: broker.lags(["extract"])) == {"extract": 0}
         deadline.cancel()
+        broker.close()
     finally:
         kafka.stop()
         redis.stop()

@@ -41,6 +41,7 @@ def test_right_text_is_left_alone(text):
         ("Déjà vu\ncafÃ©", "Déjà vu\ncafé"),
         ("cafe\u0301", "café"),
         ("\ufeffsoft\u00adware\x00 \x1bzero\u200bwidth", "software zerowidth"),
+        ("\x1b[1;32mgreen\x1b[0m", "green"),
         ("one\r\ntwo\rthree\u2028four", "one\ntwo\nthree\nfour"),
         ("Fish &amp; chips &#8211; it&#x27;s &amp;quot;hot&amp;quot;&shy;", 'Fish & chips – it\'s "hot"'),
         ('A <b>bold</b> <a href="/x">link</a>.<br/>Next', "A bold link.\nNext"),

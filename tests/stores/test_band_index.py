@@ -50,16 +50,19 @@ def test_the_lowest_position_holds_a_band_whatever_the_order_and_the_replays(ind
 
 
 def test_redis_takes_at_most_350_bytes_a_document_and_gives_them_back(redis_server):
-    client, index, rng = redis.Redis(port=redis_server.port), redis_index(redis_server), np.random.default_rng(0)
+    client, index, rng = (
+        redis.Redis(port=redis_server.port),
+        redis_index(redis_server, scope="measured"),
+        np.random.default_rng(0),
+    )
     empty, positions = client.info()["used_memory"], 89_000 * 10**10 + np.arange(140_000).reshape(7, -1)
     for part, own in enumerate(positions, 1):
         index.offer(str(part), bands := rng.integers(0, 2**64, (len(own), 15), np.uint64), own)
         if (documents := part * len(own)) >= 100_000:
             assert (client.info()["used_memory"] - empty) / documents <= 350
     assert (index.holders(bands) == own[:, None]).all()
-    keys = client.dbsize()
     index.release()
-    assert (index.size(), index.parts(), client.dbsize() < keys / 100) == (0, set(), True)
+    assert (index.size(), index.parts(), client.keys("sakin:{measured*")) == (0, set(), [])
 
 
 def test_one_flushed_node_of_a_cluster_is_noticed(redis_cluster):

@@ -58,6 +58,12 @@ class Broker:
         limits = {"max_block_ms": 10_000, "request_timeout_ms": 15_000, "delivery_timeout_ms": 30_000}
         return KafkaProducer(**self.connection(), **options, **limits)
 
+    def close(self) -> None:
+        if "_admin" in vars(self):
+            self._admin.close()
+        if "_producer" in vars(self):
+            self._producer.close(timeout=1)  # all that matters has been acknowledged
+
     def ensure(self, service: str) -> str:
         topic = self.topic(service)
         if topic not in self._known:

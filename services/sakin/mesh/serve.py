@@ -57,7 +57,7 @@ def serve(name: str, settings: MeshSettings) -> None:
 class _Service:
     def __init__(self, hosted: Sequence[str], settings: MeshSettings, life: Lifecycle, stack: ExitStack) -> None:
         self._hosted, self._settings, self._life, self._stack = hosted, settings, life, stack
-        self._broker, self._jobs = Broker(settings), Jobs(settings)
+        self._broker, self._jobs = stack.enter_context(closing(Broker(settings))), Jobs(settings)
         self._redis = RedisServer(settings.redis.get_secret_value())
 
     def start(self) -> None:

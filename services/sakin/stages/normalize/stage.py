@@ -13,6 +13,7 @@ from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")
 _REMOVED = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 # In Thai, Lao, Burmese and Khmer a zero-width space is the word boundary.
@@ -31,7 +32,7 @@ class NormalizeSettings(StageSettings):
 
 
 def _remove_invisible(text: str) -> str:
-    return _INVISIBLE.sub("", _LINE_END.sub("\n", text))
+    return _INVISIBLE.sub("", _COLOUR_CODE.sub("", _LINE_END.sub("\n", text)))
 
 
 class NormalizeStage(Stage[NormalizeSettings]):
