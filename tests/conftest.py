@@ -9,6 +9,8 @@ from minio import Minio
 
 # Set before numba is imported: a kernel that reads past an array must fail its test.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
+# gRPC would restart its threads in each worker that `sakin.run` forks, and can crash there.
+os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 
 from tests.servers import WebServer, start_minio, start_redis, start_redis_cluster
 

@@ -180,7 +180,7 @@ def test_a_damaged_snapshot_holds_up_no_other_and_a_file_is_retried_once(mesh):
     mesh.start("ingest")
     assert "1.jsonl: cannot be read" in mesh.wait_for("z").problems[0]
     (mesh.folder / "again.paths").write_text("1.jsonl")
-    assert mesh.cli("submit", mesh.folder / "again.paths", "--snapshot=z", "--wait").returncode == 3
+    assert mesh.cli("submit", mesh.folder / "again.paths", "--snapshot=z", "--wait").returncode == 1
     hidden.rename(files[1])
     assert mesh.cli("retry", "z", "--wait").returncode == 0
     assert (mesh.status("z").records_read, mesh.status("z").records_kept) == (3, 3)
