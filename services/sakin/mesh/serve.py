@@ -1,5 +1,6 @@
 """`sakin serve`: puts one service together, and runs it until it is told to stop."""
 
+import gc
 import logging
 import signal
 from collections.abc import Sequence
@@ -33,6 +34,7 @@ log = logging.getLogger("sakin")
 # Each has the next port after control's.
 _SERVICES = (CONTROL, INGEST, PUBLISH, *BUILT_IN)
 _METRICS_PORTS_AFTER = 100
+_USUAL_COLLECTION_THRESHOLD = 700
 _STEP_SECONDS, _REPORT_SECONDS = 0.5, 5
 
 
@@ -45,6 +47,9 @@ def serve(name: str, settings: MeshSettings) -> None:
         signal.signal(stop, lambda *_: life.stopping.set())
     with ExitStack() as stack, suppress(Stopping):
         _Service(hosted, settings, life, stack).start()
+        # Kafka's client leaves whole messages in reference cycles, so from here on collect at Python's usual pace.
+        gc.freeze()
+        gc.set_threshold(_USUAL_COLLECTION_THRESHOLD)
         life.rest()  # this thread only waits from now on
         life.ready = True
         life.stopping.wait()
