@@ -8,6 +8,7 @@ from typing import Any
 from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
 from kafka.errors import TopicAlreadyExistsError
 
+from sakin.core.layout import part_name
 from sakin.mesh import metrics
 from sakin.mesh.settings import MeshSettings
 from sakin.v1.topics_pb2 import Envelope
@@ -87,7 +88,8 @@ class Broker:
             data = envelope.SerializeToString()
             # In turn, which spreads the work more evenly than a hash would.
             turn = envelope.source + envelope.part + envelope.batch + envelope.refusals
-            sent.append(self._producer.send(topic, data, partition=partitions[turn % len(partitions)]))
+            key = f"{part_name(envelope.source, envelope.part)}-{envelope.batch:06}".encode()
+            sent.append(self._producer.send(topic, data, key, partition=partitions[turn % len(partitions)]))
             metrics.KAFKA_BYTES.labels(service).inc(len(data))
         for acknowledgement in sent:
             acknowledgement.get(_ACK_SECONDS)

@@ -24,7 +24,7 @@ Handler = Callable[[Envelope, Callable[[], bool]], None]
 
 _POLL_SECONDS = 1
 _COMMIT_SECONDS = 2
-_MESSAGES_AHEAD = 16
+_MESSAGES_AHEAD = 1000  # their bytes are bounded by the fetch
 
 
 class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
@@ -32,7 +32,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def __init__(self, broker: Broker, life: Lifecycle, service: str, handler: Handler) -> None:
         self._broker, self._life, self._service, self._handler = broker, life, service, handler
-        self._backlog: deque[Any] = deque()
+        self._backlog: dict[TopicPartition, deque[Any]] = {}
         self._finished: dict[TopicPartition, OffsetAndMetadata] = {}
         self._assigned: set[TopicPartition] = set()
         self._committed_at = 0.0
@@ -71,7 +71,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         try:
             while not self._life.stopping.is_set():
                 if self._backlog:
-                    message = self._backlog.popleft()
+                    message = self._take_lowest()
                     self._await(consumer, thread.submit(self._handle, message), message)
                 else:
                     consumer.resume(*consumer.paused())
@@ -84,8 +84,17 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def _poll(self, consumer: KafkaConsumer, seconds: float) -> None:
         self._life.beat()
-        for messages in consumer.poll(int(seconds * 1000), _MESSAGES_AHEAD).values():
-            self._backlog += messages
+        for partition, messages in consumer.poll(int(seconds * 1000), _MESSAGES_AHEAD).items():
+            if messages:
+                self._backlog.setdefault(partition, deque()).extend(messages)
+
+    def _take_lowest(self) -> Any:
+        """Of the partitions' next messages, the one nearest the watermark, so that shards appear as work goes on."""
+        partition = min(self._backlog, key=lambda partition: self._backlog[partition][0].key or b"")
+        message = self._backlog[partition].popleft()
+        if not self._backlog[partition]:
+            del self._backlog[partition]
+        return message
 
     def _await(self, consumer: KafkaConsumer, handling: Future[bool], message: Any) -> None:
         while wait([handling], _POLL_SECONDS).not_done:
@@ -97,7 +106,7 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
             self._finished[partition] = OffsetAndMetadata(message.offset + 1)
         else:
             # Nothing after it may be committed, or it would be lost if the partition came back.
-            self._backlog = deque(later for later in self._backlog if later.partition != message.partition)
+            self._backlog.pop(partition, None)
             if partition in consumer.assignment():
                 consumer.seek(partition, message.offset)
 
