@@ -35,13 +35,27 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         self._backlog: dict[TopicPartition, deque[Any]] = {}
         self._finished: dict[TopicPartition, OffsetAndMetadata] = {}
         self._assigned: set[TopicPartition] = set()
-        self._committed_at = 0.0
+        self._taken_away: deque[TopicPartition] = deque()  # noted by the client's thread, for ours
+        self._in_hand: TopicPartition | None = None  # None too once the message's partition has been taken away
+        self._committed_at = self._polled_at = 0.0
 
     def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
-        self._backlog.clear()
+        """A partition that comes straight back keeps its position, so its backlog must stay too."""
+
+    def on_partitions_lost(self, lost: set[TopicPartition]) -> None:
+        self.on_partitions_assigned(set())
 
     def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
+        self._taken_away += self._assigned - set(assigned)
         self._assigned = set(assigned)
+
+    def _forget_taken_away(self) -> None:
+        """Their next owner starts from the committed offset, and a late commit of ours would set it back."""
+        while self._taken_away:
+            partition = self._taken_away.popleft()
+            self._backlog.pop(partition, None)
+            self._finished.pop(partition, None)
+            self._in_hand = None if partition == self._in_hand else self._in_hand
 
     def run(self) -> None:
         with ThreadPoolExecutor(1) as thread:
@@ -66,11 +80,15 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         return consumer
 
     def _consume(self, thread: ThreadPoolExecutor) -> None:
+        self.on_partitions_lost(self._assigned)  # those of a connection that has failed
         consumer = self._connect()
-        self._backlog.clear()
         try:
             while not self._life.stopping.is_set():
+                self._forget_taken_away()
                 if self._backlog:
+                    if time.monotonic() - self._polled_at > _POLL_SECONDS:
+                        self._stay_in_group(consumer)
+                        continue
                     message = self._take_lowest()
                     self._await(consumer, thread.submit(self._handle, message), message)
                 else:
@@ -84,37 +102,40 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
 
     def _poll(self, consumer: KafkaConsumer, seconds: float) -> None:
         self._life.beat()
-        for partition, messages in consumer.poll(int(seconds * 1000), _MESSAGES_AHEAD).items():
+        fetched, self._polled_at = consumer.poll(int(seconds * 1000), _MESSAGES_AHEAD), time.monotonic()
+        self._forget_taken_away()
+        for partition, messages in fetched.items():
             if messages:
                 self._backlog.setdefault(partition, deque()).extend(messages)
+
+    def _stay_in_group(self, consumer: KafkaConsumer) -> None:
+        """Takes part in any rebalance, without fetching more."""
+        consumer.pause(*consumer.assignment())
+        self._poll(consumer, 0)
 
     def _take_lowest(self) -> Any:
         """Of the partitions' next messages, the one nearest the watermark, so that shards appear as work goes on."""
         partition = min(self._backlog, key=lambda partition: self._backlog[partition][0].key or b"")
-        message = self._backlog[partition].popleft()
+        self._in_hand, message = partition, self._backlog[partition].popleft()
         if not self._backlog[partition]:
             del self._backlog[partition]
         return message
 
     def _await(self, consumer: KafkaConsumer, handling: Future[bool], message: Any) -> None:
         while wait([handling], _POLL_SECONDS).not_done:
-            consumer.pause(*consumer.assignment())
-            self._poll(consumer, 0)
+            self._stay_in_group(consumer)
             self._commit(consumer)
-        partition = TopicPartition(message.topic, message.partition)
-        if handling.result():
-            self._finished[partition] = OffsetAndMetadata(message.offset + 1)
-        else:
-            # Nothing after it may be committed, or it would be lost if the partition came back.
-            self._backlog.pop(partition, None)
-            if partition in consumer.assignment():
-                consumer.seek(partition, message.offset)
+        self._forget_taken_away()
+        if self._in_hand and handling.result():
+            self._finished[self._in_hand] = OffsetAndMetadata(message.offset + 1)
+        elif self._in_hand:
+            # Nothing after it may be committed, or it would be lost.
+            self._backlog.pop(self._in_hand, None)
+            consumer.seek(self._in_hand, message.offset)
 
     def _handle(self, message: Any) -> bool:
         def still_ours() -> bool:
-            return (
-                TopicPartition(message.topic, message.partition) in self._assigned and not self._life.stopping.is_set()
-            )
+            return self._in_hand is not None and not self._life.stopping.is_set()
 
         try:
             envelope = Envelope.FromString(message.value or b"")
@@ -129,8 +150,8 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         return True
 
     def _commit(self, consumer: KafkaConsumer) -> None:
-        self._committed_at, assigned = time.monotonic(), consumer.assignment()
-        self._finished = {partition: offset for partition, offset in self._finished.items() if partition in assigned}
+        self._committed_at = time.monotonic()
+        self._forget_taken_away()
         if self._finished:
             with suppress(KafkaError):  # tried again at the next commit; at worst the messages are redone
                 consumer.commit(self._finished, timeout_ms=5000)
