@@ -114,14 +114,14 @@ def main() -> None:
     # The workers are processes; a pool of threads in each would only get in the way.
     for threads in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(threads, "1")
-    # Arrow's own allocator holds on to what it has freed, a hundred megabytes in each worker.
+    # Arrow's own allocator holds on to what it has freed.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     log = logging.getLogger("sakin")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     # Libraries log pieces of the pages that they fail on, unmasked.
     logging.lastResort = logging.NullHandler()
-    # Start-up makes many lasting objects; searching them for garbage, then and at exit, is a fifth of its time.
+    # Start-up makes many lasting objects; searching them for garbage, then and at exit, is wasted.
     gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     try:
         app(prog_name="sakin")

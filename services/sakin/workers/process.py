@@ -102,7 +102,7 @@ def _serve(make_bench: Callable[[], Any], connection: Connection, watchdog: Watc
 
 
 def _keep_freed_memory() -> None:
-    """glibc hands each page's buffers back to the kernel, and faulting them in again costs a tenth of a run."""
+    """glibc hands each page's buffers back to the kernel, and each must then be faulted in again."""
     if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
         mallopt(_M_MMAP_THRESHOLD, 16 << 20)
         mallopt(_M_TRIM_THRESHOLD, 64 << 20)
