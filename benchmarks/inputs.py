@@ -14,7 +14,7 @@ from sakin.core.document import Document
 from sakin.core.source import InputFile
 from sakin.sources.file_reader import FileReader
 from sakin.sources.records import ReadOptions
-from tests.samples import gzip_members, html_page, prose, response
+from tests.samples import gzip_members, html_page, prose, response, write_jsonl
 
 OPTIONS = ReadOptions("text", "id", 16 << 20)
 
@@ -88,6 +88,38 @@ class Inputs:
             "Wikipedia": [text for page in pages for text in cut(page)],
             "crawl": [page.text for page in Pipeline(only="extract", set={"pii.enabled": False}).clean(crawl)],
         }
+
+    def rows(self, name: str) -> list[dict]:
+        with gzip.open(self.data / name) as file:
+            return [json.loads(line) for line in file]
+
+    def chats(self) -> Path:
+        """GSM8K's questions and answers, twenty times over with other system prompts."""
+        problems = self.rows("benchmarks/gsm8k-test.jsonl.gz")
+        rows = [{"system": f"You are tutor {number}."} | problem for number in range(20) for problem in problems]
+        return write_jsonl(self.scratch / "chats.jsonl", rows)
+
+    def office_files(self) -> Path:
+        """The pages' main texts, as Word, PowerPoint and Markdown files in turn."""
+        import docx
+        import pptx
+
+        folder = self._folder("office")
+        for number, row in enumerate(self.rows("gold/wcxb-0.jsonl.gz")):
+            lines = [line for line in (row.get("text") or "").splitlines() if line.strip() and line.isprintable()]
+            if number % 3 == 0:
+                word = docx.Document()
+                for line in lines:
+                    word.add_paragraph(line)
+                word.save(folder / f"{number}.docx")
+            elif number % 3 == 1:
+                deck = pptx.Presentation()
+                for at in range(0, len(lines), 8):
+                    deck.slides.add_slide(deck.slide_layouts[1]).placeholders[1].text = "\n".join(lines[at : at + 8])
+                deck.save(folder / f"{number}.pptx")
+            else:
+                (folder / f"{number}.md").write_text("\n".join(lines), encoding="utf-8")
+        return folder
 
     def short_lines(self, count: int) -> Path:
         """Tweet-sized JSONL lines with two extra fields."""

@@ -18,7 +18,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from sakin.core.languages import canonical_language
-from sakin.stages.language.model import BUNDLED, LanguageModel
+from sakin.stages.language.model import BUNDLED, LanguageModel, spread_sample
 
 PASSAGE = 500
 Passages = dict[str, list[str]]
@@ -81,7 +81,7 @@ def accuracy(model: LanguageModel, passages: Passages, languages: set[str]) -> f
 
 
 def share_sure(model: LanguageModel, texts: list[str], language: str | None = None) -> float:
-    guesses = [model.identify(text)[0] for text in texts]
+    guesses = [model.identify(spread_sample(text, 1000))[0] for text in texts]
     return sum(score > 0.65 and language in (None, found) for found, score in guesses) / len(texts)
 
 
@@ -93,7 +93,7 @@ def main() -> None:
     parser.add_argument("--lingua", action="store_true", help="only for models trained without Lingua")
     arguments = parser.parse_args()
     paths = [*arguments.models, arguments.data / "language/lid.176.ftz"]
-    models = {path.name: LanguageModel(path, sample_size=1000) for path in paths}
+    models = {path.name: LanguageModel(path) for path in paths}
     corpora = {"UDHR": declarations(arguments.udhr)} | ({"Lingua": lingua(arguments.data)} if arguments.lingua else {})
     common = set.intersection(*(set(model.languages) for model in models.values()))
     english, japanese = english_pages(arguments.data), japanese_wikipedia(arguments.data)

@@ -26,7 +26,7 @@ def main() -> None:
     with gzip.open(Path(sys.argv[1], "pii/presidio-synth.jsonl.gz")) as lines:
         rows = [json.loads(line) for line in lines]
     for row in rows:
-        spans = find_spans(row["text"], KINDS.values())
+        spans = find_spans(row["text"], frozenset(KINDS.values()))
         labels = [(span["start"], span["end"], KINDS[span["type"]]) for span in row["spans"] if span["type"] in KINDS]
         for start, end, kind in labels:
             labelled[kind] += 1

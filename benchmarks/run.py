@@ -19,7 +19,7 @@ from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
-from tests.samples import write_jsonl
+from tests.samples import prose, write_jsonl
 
 ROOT = Path(__file__).parent.parent
 
@@ -88,19 +88,43 @@ def japanese(inputs: Inputs) -> None:
         write_jsonl(inputs.scratch / "japanese.jsonl", [text for _, text in texts]),
         inputs.scratch / "hojichar",
     )
-    peer("hojichar", "verdicts", path, answers, inputs)
-    theirs, pipeline, start = json.loads(answers.read_text()), Pipeline("japanese"), time.process_time()
-    ours = [
-        each.drop.reason if isinstance(each, Dropped) else None for each in pipeline.judge(text for _, text in texts)
-    ]
-    seconds = time.process_time() - start
-    print(f"{seconds / len(texts) * 1000:.2f} ms a text, {theirs['seconds'] / seconds:.1f} times HojiChar")
+    # Each takes under a second, so the best of several turns counts.
+    seconds = their_seconds = float("inf")
+    for _ in range(5):
+        peer("hojichar", "verdicts", path, answers, inputs)
+        theirs, pipeline, start = json.loads(answers.read_text()), Pipeline("japanese"), time.process_time()
+        outcomes = list(pipeline.judge(text for _, text in texts))
+        seconds, their_seconds = min(seconds, time.process_time() - start), min(their_seconds, theirs["seconds"])
+    ours = [each.drop.reason if isinstance(each, Dropped) else None for each in outcomes]
+    print(f"{seconds / len(texts) * 1000:.3f} ms a text, {their_seconds / seconds:.1f} times HojiChar")
     pairs = Counter(
         (kind, mine or "kept", other or "kept")
         for (kind, _), mine, other in zip(texts, ours, theirs["reasons"], strict=True)
     )
     for (kind, mine, other), count in sorted(pairs.items()):
         print(f"{count:5} {kind:11} sakin: {mine:24} HojiChar: {other}")
+
+
+def recipes(inputs: Inputs) -> None:
+    """Each further recipe through `sakin run`, on input of its kind."""
+    one_line = write_jsonl(inputs.scratch / "one.jsonl", [{"text": prose(0), "prompt": "Ｈi", "response": "Hello"}])
+    japanese_texts = [text for group in inputs.japanese_texts().values() for text in group]
+    sources = {
+        "japanese": write_jsonl(inputs.scratch / "ja.jsonl", japanese_texts * 10),
+        "multilingual": inputs.pages,
+        "code": next((ROOT / ".peers/datatrove").glob("lib/*/site-packages")),
+        "sft": inputs.chats(),
+        "documents": inputs.office_files(),
+    }
+    for recipe, source in sources.items():
+        start_up = min(sakin_run(one_line, f"--recipe={recipe}").cpu for _ in range(2))
+        with tempfile.TemporaryDirectory() as output:
+            usage = measure([*SAKIN, "run", source, "-o", output, f"--recipe={recipe}"])
+            ledger = json.loads(Path(output, "default/manifest.json").read_text())["ledger"]
+        each = (usage.cpu - start_up) / ledger["read"] * 1000
+        print(
+            f"{recipe:13}{each:6.2f} ms a record; {start_up:.1f} s start-up; kept {ledger['kept']} of {ledger['read']}"
+        )
 
 
 def early_drops(inputs: Inputs) -> None:
@@ -170,4 +194,6 @@ def block_list(inputs: Inputs) -> None:
 
 
 if __name__ == "__main__":
-    run_sections(__doc__, [start_up, peers, rules, japanese, early_drops, large_pages, scaling, lines, block_list])
+    run_sections(
+        __doc__, [start_up, peers, rules, japanese, recipes, early_drops, large_pages, scaling, lines, block_list]
+    )

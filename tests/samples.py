@@ -12,6 +12,8 @@ import pyarrow.parquet as pq
 
 from sakin import Document, Pipeline
 
+EXAMPLES = Path(__file__).parent.parent / "examples"
+
 NOUNS = re.findall(
     r"\w+",
     """river market garden teacher village engine letter harbour forest kitchen painter bridge doctor window farmer

@@ -1,4 +1,4 @@
-"""Writes the bundled table of character kinds and lower-case letters.
+"""Writes the bundled tables of character kinds, lower-case letters and scripts.
 
 Its output is part of every signal and every band: a new table needs new stage versions.
 """
@@ -8,9 +8,12 @@ import sys
 
 import numpy as np
 import regex
+from regex._regex_core import PROPERTIES
 
 from sakin.text import characters as kind
+from sakin.text import scripts
 
+NO_SCRIPTS = ("Zyyy", "Zinh", "Zzzz", "Qaai", "Qaac", "Miao")  # shared characters, and aliases
 QUOTES = "'\"`´‘’‚“”„«»「」『』（）〔〕【】《》〈〉"
 AT_EITHER_END = regex.escape("…,:;!?¿؟¡()[]{}<>_#*&。？！，、；：～·।،۔؛٪—–" + QUOTES) + r"\p{So}"
 CLASSES = {
@@ -46,6 +49,22 @@ def main() -> None:
         run_lengths=np.diff(starts, append=len(kinds)),
         capitals=np.array([ord(char) for char in capitals], np.uint32),
         small_letters=np.array([ord(char.lower()[0]) for char in capitals], np.uint32),
+    )
+    write_scripts(everything)
+
+
+def write_scripts(everything: str) -> None:
+    names, found = [""], np.zeros(len(everything), np.uint8)
+    # The library's own list of values, in which ISO 15924's are those of four letters.
+    for name in sorted(name.title() for name in PROPERTIES["SCRIPT"][1] if len(name) == 4):
+        letters = regex.finditer(rf"[\p{{sc={name}}}&&[\p{{L}}\p{{M}}]]+", everything, regex.VERSION1)
+        if name not in NO_SCRIPTS and (runs := list(letters)):
+            for run in runs:
+                found[run.start() : run.end()] = len(names)
+            names.append(name)
+    starts = np.flatnonzero(np.diff(found, prepend=1))
+    np.savez_compressed(
+        scripts.TABLE, names=names, scripts=found[starts], run_lengths=np.diff(starts, append=len(found))
     )
 
 

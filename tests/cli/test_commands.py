@@ -4,11 +4,9 @@ import pty
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
-from tests.samples import cli, command, gzip_members, prose, responses, write_jsonl
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
+from sakin.recipes.layers import bundled_recipes
+from tests.samples import EXAMPLES, cli, command, gzip_members, prose, responses, write_jsonl
 
 
 def test_the_example_crawl_shows_every_stage_at_work(tmp_path, out):
@@ -70,7 +68,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_recipes_are_listed_and_one_is_printed_as_a_recipe_with_its_curve(tmp_path):
-    assert [line.split()[0] for line in cli("recipes").stdout.splitlines()] == ["fineweb", "japanese", "web"]
+    assert [line.split()[0] for line in cli("recipes").stdout.splitlines()] == bundled_recipes()
     printed = cli("recipes", "web", "--set=quality.min_words=7").stdout
     assert all(line in printed for line in ("  min_words: 7\n", "#   0.80   92.4%\n"))
     (tmp_path / "mine.yaml").write_text(printed)

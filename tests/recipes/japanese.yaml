@@ -1,6 +1,5 @@
 seed: 0
-read:
-  max_record_bytes: 16777216
+read: {content: text, max_record_bytes: 16777216}
 url:
   block_lists: []
   allow_lists: []
@@ -17,23 +16,25 @@ extract:
   mark_code: true
   model: null
   stoplist: English
+  honor_opt_outs: true
+  licenses: []
   max_tags: 200000
   max_depth: 1000
 language:
   model: null
-  keep:
-  - ja
+  keep: [ja]
   min_score: 0.85
   sample_size: 300
+  first_sample_size: 50
   drop_early: true
-normalize:
-  form: NFKC
-  repair_mojibake: true
-  decode_entities: true
-  remove_tags: true
-  japanese_marks: true
-  expand_iteration_marks: false
-  modernise_kanji: false
+  close_languages: []
+  second_model: null
+  min_script_share: null
+  scripts: []
+  min_text_length: null
+  min_trigram_fit: null
+normalize: {form: NFKC, spare_code: false, spare_figures: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+  remove_tags: true, japanese_marks: true, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
   require: []
@@ -60,33 +61,27 @@ quality:
   max_ellipsis_sentence_share: 0.2
   max_repeated_sentence_share: 0.3
   max_repeated_sentence_char_share: 0.2
-  footer_phrases:
-  - all rights reserved
-  - 無断転載
-  - 禁じます
-  - この記事へのトラックバック
-  - この記事へのコメント
-  - コメントを書く
-  - ページの先頭へ
-  - プライバシーポリシー
-  - 特定商取引法
-  - スポンサーリンク
+  footer_phrases: [all rights reserved, 無断転載, 禁じます, この記事へのトラックバック, この記事へのコメント, コメントを書く, ページの先頭へ, プライバシーポリシー, 特定商取引法, スポンサーリンク]
 pii:
-  kinds:
-  - email
-  - phone
-  - ip
-  - card
-  - iban
-  - ssn
-  - my_number
-  - secret
-  - address
+  kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
+  secret_rules: null
 dedup:
   near: true
+  exact_fields: []
+  tokens: words
+  fold_numbers: true
   ngram: 5
   seed: 1
   bands: 14
   rows: 8
   threshold: 0.85
   num_perm: null
+write: {group_by_language: false}
+overrides:
+  maths_and_qa:
+    when:
+      host: [stackexchange.com, stackoverflow.com, mathoverflow.net, superuser.com, serverfault.com, askubuntu.com, quora.com,
+        artofproblemsolving.com, proofwiki.org, planetmath.org, mathworld.wolfram.com, ncatlab.org, encyclopediaofmath.org,
+        math.libretexts.org, mathhelpforum.com, physicsforums.com, brilliant.org, khanacademy.org, socratic.org, oeis.org,
+        teratail.com, chiebukuro.yahoo.co.jp, manabitimes.jp]
+    dedup: {threshold: 0.9, fold_numbers: false}

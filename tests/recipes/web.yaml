@@ -1,6 +1,5 @@
 seed: 0
-read:
-  max_record_bytes: 16777216
+read: {content: text, max_record_bytes: 16777216}
 url:
   block_lists: []
   allow_lists: []
@@ -17,23 +16,25 @@ extract:
   mark_code: true
   model: null
   stoplist: English
+  honor_opt_outs: true
+  licenses: []
   max_tags: 200000
   max_depth: 1000
 language:
   model: null
-  keep:
-  - en
+  keep: [en]
   min_score: 0.65
   sample_size: 1000
+  first_sample_size: null
   drop_early: true
-normalize:
-  form: NFC
-  repair_mojibake: true
-  decode_entities: true
-  remove_tags: true
-  japanese_marks: false
-  expand_iteration_marks: false
-  modernise_kanji: false
+  close_languages: []
+  second_model: null
+  min_script_share: null
+  scripts: []
+  min_text_length: null
+  min_trigram_fit: null
+normalize: {form: NFC, spare_code: false, spare_figures: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+  remove_tags: true, japanese_marks: false, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
   require: []
@@ -49,6 +50,7 @@ quality:
   max_repeated_9gram_share: 0.11
   max_repeated_10gram_share: 0.1
   rule_set: fineweb
+  split_unspaced: false
   max_repeated_paragraph_share: 0.3
   max_repeated_paragraph_char_share: 0.2
   min_words: 50
@@ -61,29 +63,14 @@ quality:
   max_ellipsis_line_share: 0.3
   min_letter_token_share: 0.8
   min_stop_words: 2
-  stop_word_list:
-  - the
-  - be
-  - to
-  - of
-  - and
-  - that
-  - have
-  - with
+  stop_word_list: [the, be, to, of, and, that, have, with]
   edit_lines: true
   line_max_word_length: 1000
   line_min_words: 3
   line_needs_terminal_punctuation: false
   remove_citations: true
-  script_phrases:
-  - javascript
-  policy_phrases:
-  - terms of use
-  - privacy policy
-  - cookie policy
-  - uses cookies
-  - use of cookies
-  - use cookies
+  script_phrases: [javascript]
+  policy_phrases: [terms of use, privacy policy, cookie policy, uses cookies, use of cookies, use cookies]
   max_lorem_ipsum_lines: 0
   max_curly_bracket_lines: 0
   min_sentences: 5
@@ -99,21 +86,27 @@ quality:
   min_stop_word_share: null
   min_letter_share: null
   max_url_share: null
+  max_misread_word_share: null
 pii:
-  kinds:
-  - email
-  - phone
-  - ip
-  - card
-  - iban
-  - ssn
-  - my_number
-  - secret
+  kinds: [email, phone, ip, card, iban, ssn, my_number, secret]
+  secret_rules: null
 dedup:
   near: true
+  exact_fields: []
+  tokens: words
+  fold_numbers: true
   ngram: 5
   seed: 1
   bands: 14
   rows: 8
   threshold: null
   num_perm: null
+write: {group_by_language: false}
+overrides:
+  maths_and_qa:
+    when:
+      host: [stackexchange.com, stackoverflow.com, mathoverflow.net, superuser.com, serverfault.com, askubuntu.com, quora.com,
+        artofproblemsolving.com, proofwiki.org, planetmath.org, mathworld.wolfram.com, ncatlab.org, encyclopediaofmath.org,
+        math.libretexts.org, mathhelpforum.com, physicsforums.com, brilliant.org, khanacademy.org, socratic.org, oeis.org,
+        teratail.com, chiebukuro.yahoo.co.jp, manabitimes.jp]
+    dedup: {threshold: 0.9, fold_numbers: false}

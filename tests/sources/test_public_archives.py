@@ -15,7 +15,7 @@ ARCHIVES = {
     "resiliparse-warcfile.warc.gz": (16, "the", None),
     "warcio-example-iana.org-chunked.warc": (1, "global coordination of the DNS Root", None),
     "warcio-example-resource.warc.gz": (1, "illustrative examples", None),
-    "warcio-example-space-in-target-uri.warc.gz": (0, None, "none of it is HTML or text"),
+    "warcio-example-space-in-target-uri.warc.gz": (0, None, "reads none of it"),
     "warcio-example-space-in-url.arc": (0, None, "ARC file"),
     "warcio-example-trunc.warc": (0, None, "offset 1197: the record does not end"),
     "warcio-example-wget-bad-target-uri.warc.gz": (1, "illustrative examples", None),

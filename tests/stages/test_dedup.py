@@ -79,3 +79,10 @@ def test_stored_bands_keep_their_values():
         "cf90f10dbb9e77a6",
         "e63a852609973dcf",
     ]
+
+
+@pytest.mark.parametrize("count", [64, 128, 256])
+@pytest.mark.parametrize("threshold", [0.5, 0.7, 0.8, 0.85, 0.9])
+def test_the_banding_for_a_threshold_is_datasketchs(threshold, count):
+    reference = MinHashLSH(threshold, count)
+    assert DedupSettings(threshold=threshold, num_perm=count).banding() == (reference.b, reference.r)

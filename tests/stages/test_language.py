@@ -17,7 +17,7 @@ SENTENCES = {
 
 def test_the_bundled_model_is_small_and_knows_over_120_languages():
     assert BUNDLED.stat().st_size < 10_000_000
-    assert len(LanguageModel(BUNDLED, 1000).languages) > 120
+    assert len(LanguageModel(BUNDLED).languages) > 120
 
 
 def test_documents_are_labelled_with_their_language():
@@ -33,7 +33,7 @@ def test_every_spelling_of_a_code_means_the_same(code):
 
 
 def test_an_unknown_code_or_a_missing_model_is_refused_at_start(tmp_path):
-    with pytest.raises(SakinError, match='does not know the language "english"'):
+    with pytest.raises(SakinError, match='"english" is not a language code'):
         Pipeline(set={"language.keep": "english"})
     with pytest.raises(SakinError, match="does not exist"):
         Pipeline(set={"language.model": tmp_path / "lid.bin"})

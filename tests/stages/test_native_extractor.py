@@ -161,7 +161,7 @@ def test_title_date_and_licence_become_fields():
     head = '<title>A &amp; B</title><script type="application/ld+json">{"datePublished": "2024-05-06"}</script>'
     licence = "https://creativecommons.org/licenses/by/4.0/"
     (document,) = Pipeline(only="extract").clean(
-        [Document(html=html_page(prose(1), head) + f'<a href="{licence}">CC</a>')]
+        [Document(html=html_page(prose(1), head) + f'<footer><a href="{licence}">CC</a>')]
     )
     assert document.metadata == {"title": "A & B", "published": "2024-05-06", "license": licence}
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sakin.stages.normalize.compatibility import nfkc
 from sakin.stages.normalize.stage import NormalizeSettings, NormalizeStage
 from tests.samples import outcome
 
@@ -65,3 +66,8 @@ def test_no_control_character_survives(text):
 @given(st.text("かハｶﾞ\u3099e\u0301ﬁ㈱！가ᄀ\u1161 "))
 def test_nfkc_equals_the_standard_librarys(text):
     assert NormalizeStage(NormalizeSettings(form="NFKC")).normalize(text) == unicodedata.normalize("NFKC", text)
+
+
+@given(st.text(st.sampled_from("aeｶﾞﾊﾟか\u3099\u0301\u0323…㌔①ﬁ가\u1100\u1161\u11a8ㄱㅏ\0𝐀\U0002f800\U000e0100²½ ﷺ")))
+def test_the_quick_nfkc_is_pythons(text):
+    assert nfkc(text, spare_figures=False) == unicodedata.normalize("NFKC", text)

@@ -14,6 +14,7 @@ WORDS = GOOD.replace(".", "").split()
 SENTENCES = GOOD.replace(". ", ".\n").split("\n")
 LINE = "This very line is here more than once, and it is rather long too."
 EXAMPLES = {
+    "max_misread_word_share": prose(1).replace("or", "0r").replace("ar", "a|"),
     "max_repeated_paragraph_share": GOOD + "\n\nAgain." * 3,
     "max_repeated_paragraph_char_share": f"{GOOD}\n\n{GOOD}",
     "max_repeated_line_share": GOOD + "\nAgain." * 9,
@@ -53,6 +54,7 @@ FURTHER_LIMITS = {
     "min_stop_word_share": 0.02,
     "min_letter_share": 0.8,
     "max_url_share": 0.1,
+    "max_misread_word_share": 0.07,
 }
 NO_LIMITS = dict.fromkeys(REASONS)
 

@@ -15,7 +15,7 @@ def pieces(spans, text):
 
 def shingles_of(text, size=5):
     chars, kinds = classify(text)
-    return shingles(simplified_words(lower_case(chars), kinds), size).tolist()
+    return shingles(simplified_words(lower_case(chars), kinds, True), size).tolist()
 
 
 @pytest.mark.parametrize(

@@ -2,3 +2,7 @@
 web: [url, extract, language, normalize, quality, pii, dedup]
 fineweb: [url, extract, language, normalize, quality, pii, dedup]
 japanese: [url, extract, language, normalize, quality, pii, dedup]
+multilingual: [url, extract, language, normalize, quality, pii, dedup]
+code: [code, pii, dedup]
+sft: [language, normalize, quality, pii, dedup]
+documents: [extract, language, normalize, quality, pii, dedup]

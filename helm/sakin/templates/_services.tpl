@@ -20,7 +20,7 @@ app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- with .Values.recipe.extends }}
 {{- $stages = get $bundled . | required (printf "recipe.extends must be one of %v" (keys $bundled | sortAlpha)) }}
 {{- end }}
-{{- range $name, $settings := omit .Values.recipe "extends" "seed" "read" }}
+{{- range $name, $settings := omit .Values.recipe "extends" "seed" "read" "write" "overrides" "language_files" }}
 {{- $stages = dig "enabled" true ($settings | default dict) | ternary (append $stages $name) (without $stages $name) }}
 {{- end }}
 {{- concat (list "control" "ingest") $stages .Values.extraStages (list "dedup" "publish") | uniq | toJson }}

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from sakin.local.runner import Result
 
 _MOST_PROBLEMS_SHOWN = 50
+_MOST_LANGUAGES_SHOWN = 12
 
 
 def print_funnel(steps: Sequence[FunnelStep]) -> None:
@@ -37,6 +39,9 @@ def print_summary(result: "Result") -> None:
     print(
         f"Kept {ledger.kept:,} of {ledger.read:,} records ({ledger.kept / ledger.read:.1%}) in {result.location}/kept"
     )
+    if len(languages := result.manifest.languages) > 1:
+        shown = [f"{language} {count:,}" for language, count in islice(languages.items(), _MOST_LANGUAGES_SHOWN)]
+        print(f"In {len(languages)} languages:", ", ".join(shown + ["..."] * (len(languages) > len(shown))))
     if whole := result.manifest.projection:
         print(
             f"Projected for the whole input: {whole.records:,} records, {whole.kept:,} kept "

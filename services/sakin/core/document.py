@@ -7,6 +7,9 @@ from typing import Any
 # Decimal, so that people can read a position: 30000000012 is source 3, record 12.
 RECORDS_PER_SOURCE = 10**10
 SEGMENT_SEPARATOR = "\n\n"
+OPT_OUT_FIELD = "ai_opt_out"  # holds the header or tag by which a publisher has opted out
+
+_COLUMNS = ("id", "url", "date", "source", "language", "language_score")
 
 
 def position_of(source: int, record: int) -> int:
@@ -55,3 +58,14 @@ class Document:
     @property
     def text(self) -> str:
         return SEGMENT_SEPARATOR.join(self.segments)
+
+    def field(self, name: str) -> Any:
+        """An input field (`stats.likes` reaches into an object), a column or a signal. None if there is none."""
+        if name in self.metadata:
+            return self.metadata[name]
+        if name in _COLUMNS:
+            return getattr(self, name)
+        found: Any = self.metadata
+        for key in name.removeprefix("metadata.").split("."):
+            found = found.get(key) if isinstance(found, dict) else None
+        return self.signals.get(name) if found is None else found

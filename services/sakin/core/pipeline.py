@@ -4,28 +4,36 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sakin.core.batch import Batch
+from sakin.core.chat import restore_turns
+from sakin.core.choice import Chosen, StageChoice
 from sakin.core.document import Document
 from sakin.core.errors import Unavailable
 from sakin.core.ledger import DEDUP, READ
 from sakin.core.masking import NoMasker, mask_envelope
 from sakin.core.recipe import Recipe
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS, sample_rank
-from sakin.core.stage import Bander, BaseStage, LanguageScreen, Masker, Stage
+from sakin.core.stage import NO_BAND, Bander, LanguageScreen, Masker, Stage
 from sakin.core.verdict import Drop, Dropped, Keep, Verdict, apply_verdict, is_well_formed
 
 ERROR = "error"
 NOT_EXTRACTED = "not_extracted"
+OPTED_OUT = "opted_out"
 EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 
 _OUTAGE_SECONDS = 600
 _LONGEST_PAUSE = 15
+# A text that broke a stage could break the masker too, and an opt-out covers samples.
+_NEVER_SAMPLED = (ERROR, OPTED_OUT)
+_UNTOUCHED: Verdict = Keep()
+_NO_MASKER = NoMasker()
 
 # Besides itself: a service masks what it reports or stages, and extraction asks about the language.
 _NEEDS = {"ingest": PII, DEDUP: PII, EXTRACT: LANGUAGE}
@@ -51,16 +59,21 @@ class Pipeline:
         self.recipe, names = recipe, [step.name for step in recipe.steps]
         needed = names if hosted is None else [*hosted, *(_NEEDS[name] for name in hosted if name in _NEEDS)]
         self._extracts = EXTRACT in names
-        self.stages: dict[str, BaseStage[Any]] = {
-            step.name: step.stage_class(step.settings) for step in recipe.steps if step.name in needed
+        self._chats = recipe.read.content == "chat"
+        self.stages = {
+            step.name: StageChoice(step, recipe.overrides, self) for step in recipe.steps if step.name in needed
         }
-        masker, bander = self.stages.get(PII), self.stages.get(DEDUP)
-        self.masker: Masker = masker if isinstance(masker, Masker) else NoMasker()
-        self._bander = bander if isinstance(bander, Bander) else None
-        if isinstance(screen := self.stages.get(LANGUAGE), LanguageScreen) and EXTRACT in self.stages:
-            self.stages[EXTRACT].language_screen = screen
+        self.masker = _as_masker(self.stages[PII].base if PII in self.stages else None)
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
+
+    def screen(self, document: Document, declared: str, preview: Callable[[], str]) -> Drop | None:
+        """The language stage's early word, unless the language found has settings of its own."""
+        choice = self.stages.get(LANGUAGE)
+        if choice is None or (stage := choice.choose(document)) is None:
+            return None
+        drop = cast(LanguageScreen, stage).screen(document, declared, preview)
+        return drop if drop and drop.language and choice.choose(document, drop.language[0]) is stage else None
 
     def refuse_unextracted(self, batch: Batch) -> None:
         if not self._extracts:
@@ -75,35 +88,79 @@ class Pipeline:
     ) -> None:
         """Runs the named stages, but for dedup. `heartbeat` hears each stage's name as it starts."""
         for name in names:
-            if isinstance(stage := self.stages[name], Stage) and batch.documents:
+            if name != DEDUP and batch.documents:
                 with observer(name, batch), timed(batch, name):
-                    _apply(batch, name, _verdicts(stage, batch.documents, partial(heartbeat, name)))
+                    _apply(batch, name, self._judge(name, batch.documents, partial(heartbeat, name)))
+
+    def _judge(self, name: str, documents: Sequence[Document], heartbeat: Callable[[], None]) -> list[Verdict]:
+        choice, verdicts = self.stages[name], [_UNTOUCHED] * len(documents)
+
+        def judge(stage: Chosen, places: Sequence[int]) -> None:
+            group = [documents[at] for at in places]
+            found = _verdicts(stage, group, heartbeat) if isinstance(stage, Stage) else [_UNTOUCHED] * len(group)
+            for at, verdict in zip(places, found, strict=True):
+                verdicts[at] = _with_every_turn(verdict, documents[at]) if self._chats else verdict
+
+        for stage, places in choice.split(documents).items():
+            judge(stage, places)
+            # The language that has just been found may have settings of its own for this very stage.
+            for at in places if name == LANGUAGE else ():
+                found = verdicts[at].language
+                if found and (other := choice.choose(documents[at], found[0])) is not stage:
+                    judge(other, [at])
+                    verdicts[at] = replace(verdicts[at], language=verdicts[at].language or found)
+        return verdicts
+
+    def _masker_for(self, document: Document) -> Masker:
+        stage = self.stages[PII].choose(document) if PII in self.stages else None
+        return _as_masker(stage)
 
     def mask(self, batch: Batch, samples: int = DROP_SAMPLES) -> None:
         """Leaves nothing in the batch that may not be published. Only sampled drops keep their text."""
         with timed(batch, PII):
             for document in batch.documents:
-                mask_envelope(self.masker, document)
+                mask_envelope(self._masker_for(document), document)
+                if self._chats:
+                    restore_turns(document.metadata, document.segments)
             by_reason = defaultdict(list)
             for dropped in batch.dropped:
-                dropped.document.metadata, dropped.document.html = {}, None
-                mask_envelope(self.masker, dropped.document)
-                dropped.drop.detail = dropped.drop.detail and self.masker.mask(dropped.drop.detail)
-                by_reason[dropped.stage, dropped.drop.reason].append(dropped.document)
+                document, masker = dropped.document, self._masker_for(dropped.document)
+                document.metadata, document.html = {}, None
+                mask_envelope(masker, document)
+                dropped.drop.detail = dropped.drop.detail and masker.mask(dropped.drop.detail)
+                by_reason[dropped.stage, dropped.drop.reason].append((document, masker))
             for (_, reason), documents in by_reason.items():
-                documents.sort(key=lambda document: sample_rank(self.recipe.seed, document.position))
-                for rank, document in enumerate(documents):
-                    # A text that broke a stage could break the masker too.
-                    text = document.text if rank < samples and reason != ERROR else ""
-                    document.segments = [self.masker.mask(text)[:SAMPLE_CHARACTERS]] if text else []
+                documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
+                for rank, (document, masker) in enumerate(documents):
+                    text = document.text if rank < samples and reason not in _NEVER_SAMPLED else ""
+                    document.segments = [masker.mask(text)[:SAMPLE_CHARACTERS]] if text else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]
 
     def bands(self, batch: Batch) -> NDArray[np.uint64]:
-        """A row for each document that is left; no columns if the recipe has no dedup."""
-        if self._bander is None:
-            return np.empty((len(batch.documents), 0), np.uint64)
+        """A row for each document that is left, filled up with NO_BAND; no columns if the recipe has no dedup."""
+        documents, choice = batch.documents, self.stages.get(DEDUP)
+        if choice is None:
+            return np.empty((len(documents), 0), np.uint64)
         with timed(batch, DEDUP):
-            return self._bander.bands(batch.documents)
+            found = [
+                (list(places), cast(Bander, stage).bands([documents[at] for at in places]))
+                for stage, places in choice.split(documents).items()
+                if stage
+            ]
+            table = np.full((len(documents), max((bands.shape[1] for _, bands in found), default=1)), NO_BAND)
+            for places, bands in found:
+                table[places, : bands.shape[1]] = bands
+            return table
+
+
+def _as_masker(stage: Chosen) -> Masker:
+    return cast(Masker, stage) if stage else _NO_MASKER
+
+
+def _with_every_turn(verdict: Verdict, document: Document) -> Verdict:
+    if isinstance(verdict, Keep) and verdict.segments is not None and len(verdict.segments) != len(document.segments):
+        return Drop(ERROR, detail="a stage must give back as many segments as the chat has turns")
+    return verdict
 
 
 def _apply(batch: Batch, stage: str, verdicts: Sequence[Verdict]) -> None:

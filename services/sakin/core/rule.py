@@ -16,6 +16,15 @@ class Rule:
     at_most: float | None = None
 
 
+def rules_from(settings: object, reasons: Mapping[str, str]) -> list[Rule]:
+    """`reasons` is by setting, in order. `min_x` and `max_x` bound the signal `x`."""
+    return [
+        Rule(reason, setting[4:], **{"at_least" if setting.startswith("min_") else "at_most": limit})
+        for setting, reason in reasons.items()
+        if (limit := getattr(settings, setting)) is not None
+    ]
+
+
 def first_broken(rules: Iterable[Rule], signals: Mapping[str, float]) -> Drop | None:
     for rule in rules:
         value = signals[rule.signal]

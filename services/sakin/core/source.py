@@ -13,6 +13,8 @@ class InputFile(BaseModel):
     size: int | None = None
     version: str | None = None  # changes when the content does
     skip: int = 0  # records that an earlier source has read already
+    path: str | None = None  # within its input folder, where that is its document's id
+    fields: dict[str, str] | None = None  # what its neighbours tell about it
 
 
 class Source(BaseModel):

@@ -1,32 +1,80 @@
 """The stage contract: typed settings, and a function from documents to verdicts."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from types import MappingProxyType
-from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar, runtime_checkable
+from typing import Annotated, Any, ClassVar, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from sakin.core.document import Document
+from sakin.core.errors import suggest
 from sakin.core.verdict import Drop, Verdict
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [] if value is None else [value]
+def as_list(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
-ONE_OR_MANY = BeforeValidator(_as_list)
+class Written(str):
+    """Text from a recipe file, which knows that file's folder."""
+
+    folder: Path
+
+
+def from_its_folder(value: Any) -> Any:
+    if isinstance(value, list):
+        return [from_its_folder(item) for item in value]
+    return str(value.folder / Path(value).expanduser()) if isinstance(value, Written) and "://" not in value else value
+
+
+ONE_OR_MANY = BeforeValidator(as_list)
 # Marks a setting that names files: in a recipe file, its relative paths start from that file's folder.
-NAMES_FILES = object()
+NAMES_FILES = BeforeValidator(from_its_folder)
+
+NO_BAND = np.uint64(0)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0)]
 
 
-class StageSettings(BaseModel):
+class UnknownSetting(ValueError):
+    def __init__(self, key: str, known: Iterable[str]) -> None:
+        super().__init__(f"there is no setting {key}")
+        self.key, self._known = key, list(known)
+
+    def message(self, section: str) -> str:
+        hint = suggest(f"{section}.{self.key}", (f"{section}.{known}" for known in self._known))
+        return f"there is no setting {section}.{self.key}; {hint}"
+
+
+class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown(cls, values: Any) -> Any:
+        if isinstance(values, Mapping) and (unknown := values.keys() - cls.model_fields.keys()):
+            raise UnknownSetting(min(map(str, unknown)), cls.model_fields)
+        return values
+
+    def addresses(self) -> Iterator[str]:
+        """The files and servers that these settings name, at any depth."""
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            for item in value.values() if isinstance(value, Mapping) else as_list(value):
+                if isinstance(item, Settings):
+                    yield from item.addresses()
+                elif NAMES_FILES in field.metadata:
+                    yield item
+
+
+class StageSettings(Settings):
+    # Groups of settings that exclude each other. An override that gives one group drops the others.
+    alternatives: ClassVar[Sequence[frozenset[str]]] = ()
 
     enabled: bool = True
 
@@ -34,11 +82,10 @@ class StageSettings(BaseModel):
 S = TypeVar("S", bound=StageSettings)
 
 
-@runtime_checkable
 class LanguageScreen(Protocol):
     """Lets a costly stage ask early whether a document is sure to be dropped for its language."""
 
-    def screen(self, declared: str, preview: Callable[[], str]) -> Drop | None: ...
+    def screen(self, document: Document, declared: str, preview: Callable[[], str]) -> Drop | None: ...
 
 
 class BaseStage(Generic[S]):
@@ -74,7 +121,6 @@ class Stage(BaseStage[S], ABC):
         return [self.judge(document) for document in documents]
 
 
-@runtime_checkable
 class Masker(Protocol):
     """The stage that every published string passes through."""
 
@@ -85,7 +131,6 @@ class Masker(Protocol):
     def mask_field(self, name: str, value: str) -> str: ...
 
 
-@runtime_checkable
 class Bander(Protocol):
     """The stage that gives each document its keys in the band index."""
 

@@ -49,7 +49,7 @@ class Dropped:
 
 def is_well_formed(verdict: object) -> bool:
     """A reason is a name, never text from the document: it is published unmasked, and labels a metric."""
-    if not isinstance(verdict, Verdict):
+    if not isinstance(verdict, (Keep, Drop)):
         return False
     try:
         sum((verdict.signals or {}).values(), 0.0 + (verdict.value + verdict.limit if isinstance(verdict, Drop) else 0))

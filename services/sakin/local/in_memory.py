@@ -14,7 +14,7 @@ from sakin.core.errors import InputError
 from sakin.core.ledger import DEDUP, READ, Ledger
 from sakin.core.verdict import Drop, Dropped
 from sakin.publish.duplicates import EXACT, NEAR, find_duplicates
-from sakin.recipes.layers import Overrides
+from sakin.recipes.layers import Assignments
 from sakin.recipes.resolve import load_recipe
 from sakin.sources.batches import BATCH_BYTES
 from sakin.sources.records import ReadOptions, Refused
@@ -33,13 +33,14 @@ class Pipeline:
         self,
         recipe: str | os.PathLike[str] = "web",
         *,
-        set: Overrides = (),
+        set: Assignments = (),
         only: str | Iterable[str] | None = None,
         text_field: str = "text",
         id_field: str = "id",
     ) -> None:
         self._stages = pipeline.Pipeline(load_recipe(os.fspath(recipe), set, only))
-        self._options = ReadOptions(text_field, id_field, self._stages.recipe.read.max_record_bytes)
+        read = self._stages.recipe.read
+        self._options = ReadOptions(text_field, id_field, read.max_record_bytes, read.content)
         self._index = MemoryIndex()
         self.ledger = Ledger()
 

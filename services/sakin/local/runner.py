@@ -21,7 +21,7 @@ from sakin.publish.plan import Trial, plan_for
 from sakin.publish.receipt import Account
 from sakin.publish.snapshot import Snapshot, snapshot_store
 from sakin.publish.staging import RESERVED_NAMES
-from sakin.recipes.layers import Overrides
+from sakin.recipes.layers import Assignments
 from sakin.recipes.resolve import load_recipe
 from sakin.sources.diagnosis import why_no_documents
 from sakin.sources.grouping import group_into_sources, sample_sources, weight_of
@@ -50,7 +50,7 @@ def run(
     *,
     recipe: Address = "web",
     snapshot: str | None = None,
-    set: Overrides = (),
+    set: Assignments = (),
     only: str | Iterable[str] | None = None,
     limit: int | None = None,
     sample: float | None = None,
@@ -66,7 +66,7 @@ def run(
     name = snapshot or snapshot_name(given)
     store = snapshot_store(os.fspath(output), name)
     resolved = load_recipe(os.fspath(recipe), set, only)
-    files = expand_inputs(given, store.root, log.warning)
+    files = expand_inputs(given, store.root, log.warning, resolved.read.content)
     pipeline = Pipeline(resolved)
     if taken := sorted(RESERVED_NAMES.intersection(pipeline.signals)):
         raise RecipeError(f'a stage cannot have a signal named "{taken[0]}": the output has such a column')

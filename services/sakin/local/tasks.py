@@ -82,7 +82,7 @@ class Clean:
             self.isolation.filter(pipeline, list(pipeline.stages), batch, watchdog)
             pipeline.mask(batch)
             bands = pipeline.bands(batch)
-        summary, data = encode_batch(batch, bands, bench.snapshot.plan.signals, pipeline.recipe.seed)
+        summary, data = encode_batch(batch, bands, bench.snapshot.plan)
         with replacing(bench.workspace.staged_file(self.header)) as temporary:
             temporary.write_bytes(data)
         return summary

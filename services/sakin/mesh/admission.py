@@ -7,10 +7,10 @@ import orjson
 
 from sakin.core.errors import RecipeError, suggest
 from sakin.core.recipe import Recipe
-from sakin.core.stage import NAMES_FILES
 from sakin.mesh.settings import MeshSettings
-from sakin.recipes.layers import bundled_recipes, override_layers
+from sakin.recipes.layers import LANGUAGE_FILES, assignment_layers, bundled_recipes
 from sakin.recipes.resolve import load_recipe
+from sakin.recipes.stage_classes import BUILT_IN
 from sakin.sources.listings import common_crawl
 from sakin.stores.allowed import is_allowed, only_from
 from sakin.stores.files import without_credentials
@@ -28,12 +28,7 @@ def allowed_prefixes(settings: MeshSettings) -> list[str]:
 
 
 def _files_named(recipe: Recipe) -> set[str]:
-    named = set()
-    for step in recipe.steps:
-        for name, field in type(step.settings).model_fields.items():
-            if NAMES_FILES in field.metadata and (value := getattr(step.settings, name)):
-                named |= set(value) if isinstance(value, list) else {value}
-    return named
+    return {address for settings in recipe.all_settings() for address in settings.addresses()}
 
 
 def requested_recipe(request: SubmitRequest, own: Recipe, pinned: dict[str, Any] | None, allowed: list[str]) -> Recipe:
@@ -44,10 +39,12 @@ def requested_recipe(request: SubmitRequest, own: Recipe, pinned: dict[str, Any]
         raise RecipeError(f'the service has no recipe "{request.recipe}"; {suggest(request.recipe, bundled_recipes())}')
     asked = [
         base if request.recipe and isinstance(base, dict) else {},
-        *(layer.sections for layer in override_layers(request.overrides)),
+        *(layer.sections for layer in assignment_layers(request.overrides)),
     ]
-    own_stages = {step.use for step in own.steps}
+    own_stages = [None, *BUILT_IN, *(step.use for step in own.steps)]
     for name, section in (item for sections in asked for item in sections.items()):
+        if name == LANGUAGE_FILES:
+            raise RecipeError(f"{name}: name them in a recipe file, which `sakin submit` reads where it runs")
         if name == "extends" or (isinstance(section, dict) and section.get("use") not in own_stages):
             raise RecipeError(f"{name}: a stage of your own must be in the service's recipe (SAKIN_RECIPE)")
     recipe = load_recipe(base, request.overrides, list(request.only) or None)

@@ -10,8 +10,9 @@ from google.protobuf.json_format import Parse
 from sakin.core import layout
 from sakin.core.errors import SakinError, SnapshotError
 from sakin.core.layout import ShardFormat
+from sakin.core.ledger import READ
 from sakin.core.pipeline import PII, Pipeline
-from sakin.core.recipe import Recipe
+from sakin.core.recipe import Content, Recipe
 from sakin.core.source import InputFile
 from sakin.core.stage import Masker
 from sakin.mesh.admission import allowed_prefixes, requested_recipe
@@ -84,9 +85,11 @@ class Control:
             for tracked in self._tracked.values():
                 tracked.note_lag(sum(lags.get(service, 1) for service in (INGEST, PUBLISH, *tracked.job.route)))
 
-    def expand(self, inputs: Sequence[str], name: str, known: Collection[str] = ()) -> list[InputFile]:
+    def expand(
+        self, inputs: Sequence[str], name: str, content: Content, known: Collection[str] = ()
+    ) -> list[InputFile]:
         with only_from(self.allowed):
-            return expand_inputs(inputs, self._jobs.published(name).root, lambda notice: None, known)
+            return expand_inputs(inputs, self._jobs.published(name).root, lambda notice: None, content, known)
 
     def known_files(self, name: str) -> set[str]:
         with self._lock:
@@ -100,7 +103,8 @@ class Control:
         job = self.job(name)
         changes = request.recipe or request.overrides or request.only or not job
         recipe = requested_recipe(request, self.recipe, job.recipe if job else None, self.allowed) if changes else None
-        return self.add(name, self.expand(request.inputs, name), recipe, request)
+        content = recipe.read.content if recipe else job.recipe[READ]["content"] if job else "text"
+        return self.add(name, self.expand(request.inputs, name, content), recipe, request)
 
     def add(
         self, name: str, files: list[InputFile], recipe: Recipe | None, request: api.SubmitRequest

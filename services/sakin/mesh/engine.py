@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from sakin.core.batch import Batch, BatchHeader, Cursor
+from sakin.core.chat import restore_turns
 from sakin.core.document import Document
 from sakin.core.errors import SakinError
 from sakin.core.ledger import DEDUP, READ
@@ -77,10 +78,12 @@ class Advanced(NamedTuple):
     dead_letters: dict[int, bytes]  # by position
 
 
-def _dead_letter(document: Document) -> bytes:
+def _dead_letter(document: Document, *, is_chat: bool) -> bytes:
     """A row like those of a result, so that it can be read as input."""
     names = ("id", "position", "url", "date", "source", "language", "language_score")
     row = {name: getattr(document, name) for name in names} | {"metadata": mask_value(NoMasker(), document.metadata)}
+    if is_chat:
+        restore_turns(row["metadata"], document.segments)
     page = {"html": document.html.decode(errors="replace")} if document.html else {}
     return orjson.dumps(row | page | {"text": document.text}, option=orjson.OPT_APPEND_NEWLINE)
 
@@ -99,7 +102,7 @@ def _advance(
         for each in batch.dropped[dropped_before:]:
             tally.count_drop(each.stage, each.drop.reason, each.document.language)
             if each.drop.reason == ERROR and each.stage != READ:
-                dead_letters[each.document.position] = _dead_letter(each.document)
+                dead_letters[each.document.position] = _dead_letter(each.document, is_chat=job.plan.has_chats)
         if leaves_for:
             return Advanced(batch.header, leaves_for, pack_batch(batch), tally, dead_letters)
         with tally.watching(DEDUP, batch):
@@ -108,7 +111,7 @@ def _advance(
     # What leaves dedup is known, and counted, only when the part is published.
     tally.passages[DEDUP] = tally.passages[DEDUP]._replace(documents_out=0, bytes_out=0)
     tally.count_signals(job.plan.signals, [*batch.documents, *(each.document for each in batch.dropped)])
-    _, staged = encode_batch(batch, bands, job.plan.signals, pipeline.recipe.seed)
+    _, staged = encode_batch(batch, bands, job.plan)
     return Advanced(batch.header, None, staged.to_pybytes(), tally, dead_letters)
 
 

@@ -25,7 +25,7 @@ class Watcher:
     def step(self) -> None:
         watch, known = self._watch, self._control.known_files(self._watch.snapshot)
         try:
-            new = self._control.expand([watch.prefix], watch.snapshot, known)
+            new = self._control.expand([watch.prefix], watch.snapshot, self._recipe.read.content, known)
         except NoInput:
             new = []
         # An object appears whole, but a file in a folder may still be growing.

@@ -99,7 +99,7 @@ class Publisher:
         if problems and outcome.file is None:
             problems[0].message += f": {outcome.set_aside}"
         header = BatchHeader(source.number, start, start._replace(part=start.part + 1, finished=True))
-        _, data = encode_batch(Batch(header, problems=problems), np.empty((0, 0), np.uint64), job.plan.signals, 0)
+        _, data = encode_batch(Batch(header, problems=problems), np.empty((0, 0), np.uint64), job.plan)
         (scratch / "empty.batch").write_bytes(data)
         return scratch / "empty.batch"
 

@@ -9,6 +9,7 @@ from functools import partial
 
 from sakin.core.errors import SakinError, Unavailable, suggest
 from sakin.core.ledger import DEDUP
+from sakin.core.recipe import NOT_STAGES
 from sakin.mesh import endpoints
 from sakin.mesh.admission import allowed_prefixes
 from sakin.mesh.broker import DEAD_LETTERS, Broker
@@ -71,7 +72,7 @@ class _Service:
         metrics_port = endpoints.start_http(settings, port and port + _METRICS_PORTS_AFTER, self._life)
         sandbox = self._stack.enter_context(closing(Sandbox(hosted, self._life.beat)))
         recipe = sandbox.perform(Resolve(settings.recipe, settings.set))
-        known = {*_SERVICES, *recipe} - {"seed", "read"}
+        known = {*_SERVICES, *recipe} - {*NOT_STAGES}
         if unknown := [service for service in hosted if service not in known]:
             raise SakinError(f'there is no service "{unknown[0]}"; {suggest(unknown[0], known)}')
         sandbox.perform(Describe(recipe))  # a missing model is an error at start

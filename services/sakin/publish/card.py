@@ -6,8 +6,10 @@ from typing import Any
 import yaml
 
 from sakin.core import layout
+from sakin.core.chat import MESSAGES
+from sakin.core.recipe import WRITE
 from sakin.publish.manifest import Manifest
-from sakin.publish.parts import DROPPED_COLUMNS, KEPT_COLUMNS
+from sakin.publish.parts import DROPPED_COLUMNS, kept_columns
 
 _NUMBERS = {"position": "int64", "duplicate_of": "int64"} | dict.fromkeys(
     ("language_score", "value", "limit"), "float64"
@@ -21,13 +23,26 @@ def render_card(manifest: Manifest) -> str:
         | ({"metadata": "json"} if manifest.format == "jsonl" else {})
     )
 
-    def features(columns: Sequence[str]) -> list[dict[str, str]]:
-        return [{"name": name, "dtype": types.get(name, "string")} for name in (*columns, *manifest.signals)]
+    def feature(name: str) -> dict[str, Any]:
+        if name != MESSAGES:
+            return {"name": name, "dtype": types.get(name, "string")}
+        fields = [{"name": field, "dtype": "string"} for field in ("role", "content", "extra")]
+        return {"name": name, "list": "json" if manifest.format == "jsonl" else fields}
 
     header: dict[str, list[Any]] = {"configs": [], "dataset_info": []}
-    for name, columns in ((layout.KEPT, KEPT_COLUMNS), (layout.DROPPED, DROPPED_COLUMNS)):
-        files = {"data_files": f"{name}/*.{manifest.format}", "default": name == layout.KEPT}
-        header["configs"].append({"config_name": name} | files)
-        header["dataset_info"].append({"config_name": name, "features": features(columns)})
+
+    def add(name: str, folder: str, columns: Sequence[str], **options: Any) -> None:
+        header["configs"].append({"config_name": name, "data_files": f"{folder}/*.{manifest.format}"} | options)
+        features = [feature(column) for column in (*columns, *manifest.signals)]
+        header["dataset_info"].append({"config_name": name, "features": features})
+
+    kept = kept_columns(manifest.recipe["read"]["content"] == "chat")
+    add(layout.KEPT, layout.KEPT, kept, default=True)
+    add(layout.DROPPED, layout.DROPPED, DROPPED_COLUMNS)
+    if manifest.format == "parquet" and manifest.recipe[WRITE]["group_by_language"]:
+        for language in manifest.languages:
+            files = f"{layout.KEPT}/*.parquet"
+            filters = [[["language", "==", language]]]
+            header["configs"].append({"config_name": language, "data_files": files, "filters": filters})
     summary = f"{manifest.ledger.kept:,} documents, kept by sakin out of {manifest.ledger.read:,} records."
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n\n{summary} See `{layout.MANIFEST}`.\n"

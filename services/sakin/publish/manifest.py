@@ -36,6 +36,7 @@ class Manifest(BaseModel):
     trial: Trial | None
     projection: Projection | None
     ledger: Ledger
+    languages: dict[str, int]  # of the kept documents, the commonest first
     problems: list[Problem]
     cpu_seconds: dict[str, float]
     sources: list[Source]
@@ -53,9 +54,9 @@ def manifest_of(snapshot: Snapshot, name: str) -> Manifest:
     return Manifest(
         **plan.model_dump(exclude={"token"}),
         snapshot=name,
-        seed=plan.recipe["seed"],
         projection=_project(snapshot, plan.trial, account) if plan.trial else None,
         ledger=account.ledger,
+        languages=dict(sorted(account.languages.items(), key=lambda item: (-item[1], item[0]))),
         problems=snapshot.open_problems(),
         cpu_seconds={stage: round(seconds, 3) for stage, seconds in account.cpu_seconds.items()},
         sources=[source for source in snapshot.sources.values() if source.number in read],

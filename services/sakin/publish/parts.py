@@ -1,6 +1,7 @@
 """Writes a decided part: its kept shard and its dropped shard, with the receipt that will commit them."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,9 +12,12 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sakin.core import layout
+from sakin.core.chat import MESSAGES
 from sakin.core.ledger import DEDUP
+from sakin.core.recipe import WRITE
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS
 from sakin.publish.duplicates import EXACT, NEAR, Duplicates
+from sakin.publish.language_groups import by_language
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch
 from sakin.publish.shard_files import open_shard
@@ -24,7 +28,7 @@ from sakin.stores.objects import ObjectStore
 
 PUBLISH = "publish"
 
-KEPT_COLUMNS = ("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata")
+_KEPT_COLUMNS = ("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata")
 DROPPED_COLUMNS = (
     *("id", "position", "url", *DROP_COLUMNS.names, "duplicate_of"),
     *("text", "date", "language", "language_score", "source"),
@@ -32,6 +36,10 @@ DROPPED_COLUMNS = (
 _ROW_GROUP_BYTES = 8 << 20
 
 ReadBatches = Callable[[], Iterable[pa.RecordBatch]]
+
+
+def kept_columns(has_chats: bool) -> tuple[str, ...]:
+    return (*_KEPT_COLUMNS, MESSAGES) if has_chats else _KEPT_COLUMNS
 
 
 def write_part(
@@ -62,7 +70,14 @@ def write_part(
         store.move_in(key, file)
         return written
 
-    kept = publish(layout.KEPT, (_kept(rows, duplicates, signals) for rows in _row_groups(read())))
+    def kept_rows() -> Iterator[pa.Table]:
+        for rows in _row_groups(read()):
+            yield (table := _kept(rows, duplicates, kept_columns(plan.has_chats), signals))
+            counts = table["language"].drop_null().value_counts().to_pylist()
+            account.languages = dict(Counter(account.languages) + Counter({c["values"]: c["counts"] for c in counts}))
+
+    grouped = plan.recipe[WRITE]["group_by_language"]
+    kept = publish(layout.KEPT, by_language(kept_rows(), _ROW_GROUP_BYTES) if grouped else kept_rows())
     sampled = _sampled_positions(_drops(rows, duplicates) for rows in _row_groups(_without_text(read())))
     drops = (_dropped(_drops(rows, duplicates), sampled, signals) for rows in _row_groups(read()))
     dropped = publish(layout.DROPPED, drops)
@@ -98,9 +113,9 @@ def _is_among(rows: pa.Table, positions: Positions) -> NDArray[np.bool_]:
     return np.isin(rows["position"].to_numpy(), positions)
 
 
-def _kept(rows: pa.Table, duplicates: Duplicates, signals: Sequence[str]) -> pa.Table:
+def _kept(rows: pa.Table, duplicates: Duplicates, columns: Sequence[str], signals: Sequence[str]) -> pa.Table:
     stays = rows["stage"].is_null().to_numpy() & ~_is_among(rows, duplicates.positions)
-    return _with_signals(rows.select([*KEPT_COLUMNS, "signals"]).filter(stays), KEPT_COLUMNS, signals)
+    return _with_signals(rows.select([*columns, "signals"]).filter(stays), columns, signals)
 
 
 def _drops(rows: pa.Table, duplicates: Duplicates) -> pa.Table:

@@ -35,6 +35,7 @@ class Plan(BaseModel):
     format: ShardFormat
     recipe: dict[str, Any]  # masked
     recipe_hash: str
+    seed: int
     stage_versions: dict[str, int]
     models: dict[str, str]  # checksums of models and lists
     libraries: dict[str, str]
@@ -42,6 +43,10 @@ class Plan(BaseModel):
     trial: Trial | None
     # What a snapshot that is older than a setting is taken to have for it.
     defaults: dict[str, dict[str, Any]] = Field(default={}, exclude=True)
+
+    @property
+    def has_chats(self) -> bool:
+        return bool(self.recipe["read"]["content"] == "chat")
 
     def changes_from(self, stored: "Plan") -> list[str]:
         """Why work done under `stored` cannot be continued under this plan. Library versions may differ."""
@@ -82,6 +87,7 @@ def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None)
         format=shard_format,
         recipe=mask_value(pipeline.masker, recipe),
         recipe_hash=hashlib.sha256(orjson.dumps(recipe)).hexdigest(),
+        seed=pipeline.recipe.seed,
         stage_versions={name: stage.version for name, stage in stages.items()},
         models={f"{name}.{key}": digest for name, stage in stages.items() for key, digest in stage.assets.items()},
         libraries={library: version(library) for library in libraries},

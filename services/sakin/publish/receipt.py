@@ -21,15 +21,18 @@ class Account(BaseModel):
     ledger: Ledger = Ledger()
     problems: list[Problem] = []
     cpu_seconds: dict[str, float] = {}
+    languages: dict[str, int] = {}  # of the kept documents
 
     def add_all(self, others: Iterable["Account"]) -> Self:
         seconds: Counter[str] = Counter(self.cpu_seconds)
-        problems = list(self.problems)
+        problems, languages = list(self.problems), Counter(self.languages)
         for other in others:
             self.ledger.add(other.ledger)
             seconds.update(other.cpu_seconds)
             problems += other.problems
+            languages.update(other.languages)
         self.cpu_seconds, self.problems = dict(seconds), first_problems(problems)
+        self.languages = dict(languages)
         return self
 
 

@@ -7,6 +7,7 @@ import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sakin.core.chat import MESSAGES, unpack_message
 from sakin.core.layout import ShardFormat
 
 _REPEATING = ["language", "source", "stage", "reason"]
@@ -28,6 +29,8 @@ class _JsonlFile:
             for row in rows.to_pylist():
                 if row.get("metadata"):
                     row["metadata"] = orjson.Fragment(row["metadata"])
+                if row.get(MESSAGES):
+                    row[MESSAGES] = list(map(unpack_message, row[MESSAGES]))
                 self._file.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
 
     def close(self) -> None:

@@ -1,6 +1,5 @@
 """A cleaned and masked batch as an Arrow file, which waits there until its part is decided."""
 
-from collections.abc import Sequence
 from math import nan
 from pathlib import Path
 from typing import Any
@@ -10,9 +9,11 @@ import orjson
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sakin.core import chat
 from sakin.core.batch import Batch
 from sakin.core.document import Document
 from sakin.core.sampling import sample_rank
+from sakin.publish.plan import Plan
 from sakin.publish.receipt import StagedBatch, first_problems
 from sakin.stores.band_index import Bands
 
@@ -28,6 +29,7 @@ _DOCUMENT_COLUMNS = pa.struct(
         ("language_score", pa.float64()),
         ("source", pa.string()),
         ("metadata", pa.string()),
+        (chat.MESSAGES, pa.list_(pa.struct([(name, pa.string()) for name in ("role", "content", "extra")]))),
         ("sample_rank", pa.float64()),
     ]
 )
@@ -44,8 +46,11 @@ DROP_COLUMNS = pa.struct(
 RESERVED_NAMES = frozenset({"duplicate_of", "signals", "bands", *_DOCUMENT_COLUMNS.names, *DROP_COLUMNS.names})
 
 
-def _row(document: Document, columns: frozenset[str], seed: int) -> tuple[Any, ...]:
-    metadata = document.metadata
+def _row(document: Document, columns: frozenset[str], plan: Plan, *, is_chat: bool) -> tuple[Any, ...]:
+    metadata, messages = document.metadata, None
+    if is_chat:
+        messages = list(map(chat.pack_message, chat.messages_of(metadata)))
+        metadata = {name: value for name, value in metadata.items() if name != chat.MESSAGES}
     if not columns.issuperset(document.signals):
         # Such as an earlier run's: they have no column here, but are not lost.
         metadata = metadata | {
@@ -61,7 +66,8 @@ def _row(document: Document, columns: frozenset[str], seed: int) -> tuple[Any, .
         document.language_score,
         document.source,
         orjson.dumps(metadata) if metadata else None,
-        sample_rank(seed, document.position),
+        messages,
+        sample_rank(plan.seed, document.position),
     )
 
 
@@ -77,16 +83,19 @@ def as_matrix(column: pa.Array | pa.ChunkedArray, width: int) -> NDArray[Any]:
     return matrix
 
 
-def encode_batch(batch: Batch, bands: Bands, signals: Sequence[str], seed: int) -> tuple[StagedBatch, pa.Buffer]:
+def encode_batch(batch: Batch, bands: Bands, plan: Plan) -> tuple[StagedBatch, pa.Buffer]:
     """The rows of the remaining documents come first, then those of the drops."""
     documents = [*batch.documents, *(dropped.document for dropped in batch.dropped)]
     drops = [
         (each.stage, each.drop.reason, each.drop.value, each.drop.limit, each.drop.detail) for each in batch.dropped
     ]
+    signals, is_chat = plan.signals, plan.has_chats
     names, unmeasured = frozenset(signals), dict.fromkeys(signals, nan)
     measured = [list((unmeasured | document.signals).values())[: len(signals)] for document in documents]
     arrays = [
-        *pa.array([_row(document, names, seed) for document in documents], _DOCUMENT_COLUMNS).flatten(),
+        *pa.array(
+            [_row(document, names, plan, is_chat=is_chat) for document in documents], _DOCUMENT_COLUMNS
+        ).flatten(),
         *pa.array([None] * len(batch.documents) + drops, DROP_COLUMNS).flatten(),
         _as_column(np.array(measured, np.float64).reshape(len(documents), len(signals))),
         _as_column(np.concatenate([bands, np.zeros((len(drops), bands.shape[1]), np.uint64)])),

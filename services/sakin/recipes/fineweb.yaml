@@ -4,8 +4,11 @@ extract:
   extractor: trafilatura
   favor: precision
   mark_code: false
+  honor_opt_outs: false
 language:
   model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin
   sample_size: 10000
 quality:
   spare_code_blocks: false
+overrides:
+  maths_and_qa: {enabled: false}

@@ -4,6 +4,7 @@ language:
   keep: [ja]
   min_score: 0.85
   sample_size: 300
+  first_sample_size: 50
 normalize:
   form: NFKC
   japanese_marks: true

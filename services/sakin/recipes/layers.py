@@ -1,4 +1,4 @@
-"""Reads a recipe file, the recipes that it extends, and overrides, as layers of settings."""
+"""Reads a recipe file, the recipes that it extends, and `--set`, as layers of settings."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -7,10 +7,15 @@ from typing import Any, NamedTuple
 import yaml
 
 from sakin.core.errors import RecipeError, suggest
+from sakin.core.recipe import OVERRIDES
+from sakin.core.stage import Written, as_list, from_its_folder
+from sakin.recipes import fineweb2
 
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(__file__).resolve().parent
 
-Overrides = Mapping[str, Any] | Iterable[str]
+LANGUAGE_FILES = "language_files"
+
+Assignments = Mapping[str, Any] | Iterable[str]
 
 
 class Layer(NamedTuple):
@@ -29,26 +34,53 @@ def summary_of(name: str) -> str:
 
 def recipe_layers(recipe: str, beside: Path = Path(), extended_by: tuple[Path, ...] = ()) -> list[Layer]:
     """The most basic first."""
-    bundled = recipe in bundled_recipes()
-    path = _FOLDER / f"{recipe}.yaml" if bundled else beside / Path(recipe).expanduser()
+    path = _FOLDER / f"{recipe}.yaml" if recipe in bundled_recipes() else beside / Path(recipe).expanduser()
+    bundled = path.is_relative_to(_FOLDER)
     if not path.is_file():
         raise RecipeError(f'there is no recipe or file "{recipe}"; {suggest(recipe, bundled_recipes())}')
     if path.resolve() in extended_by:
         raise RecipeError(f"{path}: the recipe extends itself")
-    sections = _parse(path)
-    base = sections.pop("extends", None)
-    layers = recipe_layers(str(base), path.parent, (*extended_by, path.resolve())) if base else []
-    return [*layers, Layer(recipe, sections, None if bundled else path.resolve().parent)]
+    folder = path.resolve().parent
+    sections = _parse(path) if bundled else _written_in(folder, _parse(path))
+    bases = as_list(sections.pop("extends", None))
+    layers = [each for base in bases for each in recipe_layers(str(base), folder, (*extended_by, path.resolve()))]
+    return [*layers, Layer(recipe if bundled else str(path), sections, None if bundled else folder)]
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
+def _written_in(folder: Path, value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _written_in(folder, item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_written_in(folder, item) for item in value]
+    if isinstance(value, str):
+        value = Written(value)
+        value.folder = folder
+    return value
+
+
+def with_language_files(layers: Iterable[Layer]) -> list[Layer]:
+    """Each of FineWeb-2's files becomes a layer, just below the one that names it."""
+    expanded = []
+    for layer in layers:
+        for given in from_its_folder(as_list(layer.sections.get(LANGUAGE_FILES))):
+            for path in fineweb2.files_in(Path(str(given)).expanduser()):
+                expanded.append(Layer(str(path), {OVERRIDES: fineweb2.as_overrides(path, _parse(path))}))
+        own = {name: section for name, section in layer.sections.items() if name != LANGUAGE_FILES}
+        expanded.append(layer._replace(sections=own))
+    return expanded
+
+
+class _UniqueKeyLoader(yaml.CSafeLoader):
     """YAML would let the second of two `quality:` sections silently replace the first."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        names = [key.value for key, _ in node.value]
-        for number, (key, _) in enumerate(node.value):
-            if key.value in names[:number]:
+        names = set()
+        for key, _ in node.value:
+            if str(key.value) in names:
                 raise yaml.MarkedYAMLError(problem=f'"{key.value}" is given twice', problem_mark=key.start_mark)
+            names.add(str(key.value))
+            if isinstance(key, yaml.ScalarNode) and not key.tag.endswith(":merge"):
+                key.tag = "tag:yaml.org,2002:str"  # or Norwegian's `no` would be false
         return super().construct_mapping(node, deep)
 
 
@@ -62,18 +94,19 @@ def _parse(path: Path) -> dict[str, Any]:
         raise RecipeError(f"{path}: not UTF-8 text: {' '.join(str(error).split())}") from None
     if not isinstance(sections, dict):
         raise RecipeError(f"{path}: a recipe maps stage names to settings, and may begin with `extends: web`")
-    return {str(name): section for name, section in sections.items()}
+    return sections
 
 
-def override_layers(overrides: Overrides) -> list[Layer]:
+def assignment_layers(overrides: Assignments) -> list[Layer]:
     """From `{"quality.min_words": 30}`, or from `["quality.min_words=30"]` with values in YAML."""
     overrides = [overrides] if isinstance(overrides, str) else overrides
     pairs = overrides.items() if isinstance(overrides, Mapping) else map(_parse_assignment, overrides)
     layers = []
     for key, value in pairs:
-        section, dot, setting = key.strip().partition(".")
-        plain = str(value) if isinstance(value, Path) else value
-        layers.append(Layer("--set", {section: {setting: plain} if dot else plain}))
+        nested: Any = str(value) if isinstance(value, Path) else value
+        for name in reversed(key.strip().split(".")):
+            nested = {name: nested}
+        layers.append(Layer("--set", nested))
     return layers
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from sakin.core.errors import RecipeError
+from sakin.core.ledger import DEDUP
+from sakin.core.pipeline import PII
 from sakin.core.stage import BaseStage, Stage
 
 # In the order in which they run. Named by path, so that only the stages in use are imported.
@@ -14,6 +16,7 @@ BUILT_IN = {
     "extract": "sakin.stages.extract.stage:ExtractStage",
     "language": "sakin.stages.language.stage:LanguageStage",
     "normalize": "sakin.stages.normalize.stage:NormalizeStage",
+    "code": "sakin.stages.code.stage:CodeStage",
     "quality": "sakin.stages.quality.stage:QualityStage",
     "pii": "sakin.stages.pii.stage:PiiStage",
     "dedup": "sakin.stages.dedup.stage:DedupStage",
@@ -27,7 +30,9 @@ def built_in_stage(name: str) -> type[BaseStage[Any]]:
 
 
 def own_stage(name: str, use: str, folders: list[Path]) -> type[BaseStage[Any]]:
-    """`use` is `module:Class`. The module may be installed, or lie in one of the folders."""
+    """`use` is a built-in stage, or `module:Class`. The module may be installed, or lie in one of the folders."""
+    if use in BUILT_IN.keys() - {PII, DEDUP}:
+        return built_in_stage(use)
     module, _, attribute = use.rpartition(":" if ":" in use else ".")
     sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
     try:

@@ -14,3 +14,13 @@ dedup:
   ngram: 5
   bands: 14
   rows: 8
+overrides:
+  # Different questions and proofs share much of their wording.
+  maths_and_qa:
+    when:
+      host: [
+        stackexchange.com, stackoverflow.com, mathoverflow.net, superuser.com, serverfault.com, askubuntu.com,
+        quora.com, artofproblemsolving.com, proofwiki.org, planetmath.org, mathworld.wolfram.com, ncatlab.org,
+        encyclopediaofmath.org, math.libretexts.org, mathhelpforum.com, physicsforums.com, brilliant.org,
+        khanacademy.org, socratic.org, oeis.org, teratail.com, chiebukuro.yahoo.co.jp, manabitimes.jp]
+    dedup: {threshold: 0.9, fold_numbers: false}

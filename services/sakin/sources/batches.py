@@ -67,7 +67,9 @@ class SourceReader:
         """`limit` is the most records to take from the whole source."""
         self.source, self.cursor = source, cursor
         self._seed, self._limit = recipe.seed, limit
-        self._options = ReadOptions(source.text_field, source.id_field, recipe.read.max_record_bytes)
+        self._options = ReadOptions(
+            source.text_field, source.id_field, recipe.read.max_record_bytes, recipe.read.content
+        )
         self._bytes_before = list(accumulate((file.size or 1 for file in source.files), initial=0))
         self._file_number, self._item = cursor.file, cursor.item
         self._file_reader: FileReader | None = None

@@ -9,7 +9,7 @@ from sakin.sources.records import TOO_LARGE, UNSUPPORTED
 _MOST_PROBLEMS_NAMED = 10
 _LIKELY_CAUSES = {
     NOT_EXTRACTED: "the input is HTML, but the extract stage does not run; add it to --only or to the recipe",
-    UNSUPPORTED: "none of it is HTML or text; sakin reads WARC, WET, JSONL, Parquet, HTML and text files",
+    UNSUPPORTED: "this recipe reads none of it; --recipe documents reads PDF, Office and CSV files",
     TOO_LARGE: "the records are larger than read.max_record_bytes",
     "no_text": "the text field is null or not text; is another --text-field meant?",
     "http": "no response was successful; Common Crawl's crawldiagnostics files, for one, hold only failures",

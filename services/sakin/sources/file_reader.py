@@ -1,11 +1,14 @@
 """Tells a file's format from its first bytes and its name, and yields its records."""
 
+import io
 import re
 from collections.abc import Callable, Generator, Iterator
 
+from sakin.core.document import Document
 from sakin.core.errors import SakinError
 from sakin.core.source import InputFile
 from sakin.core.verdict import Drop
+from sakin.sources import office
 from sakin.sources.decompress import GZIP, ZSTD, pieces_of
 from sakin.sources.jsonl import read_jsonl
 from sakin.sources.pages import WholeFile, looks_binary, looks_like_html
@@ -13,6 +16,7 @@ from sakin.sources.records import (
     TOO_LARGE,
     UNSUPPORTED,
     FailedRead,
+    MissingField,
     ReadOptions,
     Record,
     Refused,
@@ -24,6 +28,7 @@ from sakin.sources.warc import VERSION_LINE, read_warc
 from sakin.stores.files import describe_failure, open_file
 
 _EXTENSIONS = re.compile(r"(?:\.(\w+))??(?:\.(gz|zstd?|bz2|xz))?\Z")
+_ROWS = ("jsonl", "ndjson", "parquet")
 _JSONL = ("jsonl", "ndjson", "json")
 _HTML = ("html", "htm", "xhtml", "shtml")
 _TEXT = ("txt", "text", "md", "markdown", "rst")
@@ -31,21 +36,46 @@ _BUNDLES = ("tar", "tgz", "zip", "wacz", "7z")
 _ARC_ADVICE = "an ARC file must be converted first: pip install warcio; warcio recompress FILE.arc.gz FILE.warc.gz"
 
 
+def extensions_of(name: str) -> tuple[str | None, str | None]:
+    """Of the format, and of the compression."""
+    found = _EXTENSIONS.search(name.lower())
+    return (found[1], found[2]) if found else (None, None)
+
+
 class FileReader:
     def __init__(self, file: InputFile, options: ReadOptions) -> None:
         self._file, self._options = file, options
+        self._extension, self._compression = extensions_of(file.name)
         self.progress: Callable[[], float] = lambda: 0.0
 
     def records(self) -> Generator[Record, None, None]:
         """Raises UnreadableFile, perhaps after some records."""
         try:
-            yield from self._open()
+            yield from self._code() if self._options.content == "code" else self._open()
         except (OSError, SakinError) as error:
             raise FailedRead(f"cannot be read: {describe_failure(error)}") from None
 
+    def _document(self) -> Document:
+        return Document(id=self._file.path or "", metadata=dict(self._file.fields or {}))
+
+    def _code(self) -> Iterator[Record]:
+        """Every file is taken as it is, but for tables of files."""
+        if self._extension in _ROWS or (self._extension == "json" and (self._compression or not self._in_folder())):
+            try:
+                yield from self._open()
+                return
+            except MissingField:
+                if not self._in_folder():
+                    raise
+        with open_file(self._file.address) as file:
+            is_binary = looks_binary(file.peek(1))
+            yield Refused(Drop("binary"), self._document()) if is_binary else self._whole(file, is_html=False)
+
+    def _in_folder(self) -> bool:
+        return "repo" in (self._file.fields or ())
+
     def _open(self) -> Iterator[Record]:
-        found = _EXTENSIONS.search(self._file.name.lower())
-        extension, compression = found.groups() if found else (None, None)
+        extension = self._extension
         with open_file(self._file.address) as file:
             if extension == "parquet" or file.peek(4).startswith(b"PAR1\x15"):
                 from sakin.sources.parquet import ParquetRows
@@ -54,38 +84,49 @@ class FileReader:
                 self.progress = lambda: rows.progress
                 yield from rows
                 return
-            stream = Stream(pieces_of(file, {"gz": GZIP, "zst": ZSTD}.get(compression or "")))
+            stream = Stream(pieces_of(file, {"gz": GZIP, "zst": ZSTD}.get(self._compression or "")))
             size = self._file.size or getattr(file.raw, "size", None)
             self.progress = lambda: min(stream.offset() / size, 1.0) if size else 0.0
             yield from self._by_format(stream, extension)
 
     def _by_format(self, stream: Stream, extension: str | None) -> Iterator[Record]:
-        head, limit = stream.peek(1).lstrip(), self._options.max_record_bytes
+        head, documents = stream.peek(1).lstrip(), self._options.content == "documents"
         if head.startswith(b"filedesc://"):
             raise UnreadableFile(_ARC_ADVICE)
-        if extension in _BUNDLES:
+        if documents and extension in (*_BUNDLES, "json"):  # they lie about in any shared folder
+            yield Refused(Drop(UNSUPPORTED, detail=f".{extension}"), self._document())
+        elif extension in _BUNDLES:
             raise UnreadableFile(f"a .{extension} file is not looked into; unpack it first")
-        if VERSION_LINE.match(head) or extension in ("warc", "wet", "wat"):
-            yield from read_warc(stream, limit)
-        elif extension in _JSONL or (extension not in (*_HTML, "md") and _is_json_line(head)):
+        elif documents and extension in office.EXTENSIONS:
+            yield self._whole(stream, is_html=False)
+        elif VERSION_LINE.match(head) or extension in ("warc", "wet", "wat"):
+            yield from read_warc(stream, self._options.max_record_bytes)
+        elif extension in _JSONL or (extension not in (*_HTML, "md") and not documents and _is_json_line(head)):
             yield from read_jsonl(stream, self._options)
+        elif self._options.content == "chat":
+            yield Refused(Drop(UNSUPPORTED, detail="chats are read from JSONL and Parquet"))
         elif extension in _HTML or looks_like_html(head):
-            yield _whole_file(stream, limit, is_html=True)
+            yield self._whole(stream, is_html=True)
         elif extension in _TEXT or not (extension or looks_binary(head)):
-            yield _whole_file(stream, limit, is_html=False)
+            yield self._whole(stream, is_html=False)
         else:
-            yield Refused(Drop(UNSUPPORTED, detail=f".{extension}" if extension else "binary content"))
+            yield Refused(
+                Drop(UNSUPPORTED, detail=f".{extension}" if extension else "binary content"), self._document()
+            )
+
+    def _whole(self, file: io.BufferedReader, *, is_html: bool) -> Record:
+        pieces, size, limit = [], 0, self._options.max_record_bytes
+        while size <= limit and (piece := file.read1(1 << 16)):
+            pieces.append(piece)
+            size += len(piece)
+        if isinstance(file, Stream) and (gap := file.cross_gap()):
+            return damaged(f"offset {gap.offset}", gap.cause)
+        if size > limit:
+            return Refused(Drop(TOO_LARGE, size, limit), self._document())
+        if self._options.content == "documents" and self._extension in office.EXTENSIONS:
+            return office.OfficeFile(self._document(), b"".join(pieces), self._extension)
+        return WholeFile(self._document(), b"".join(pieces), is_html)
 
 
 def _is_json_line(head: bytes) -> bool:
     return bool(re.match(rb'\{ ?"[^"\n]*" ?:', head))
-
-
-def _whole_file(stream: Stream, limit: int, *, is_html: bool) -> Record:
-    pieces, size = [], 0
-    while size <= limit and (piece := stream.read1(1 << 16)):
-        pieces.append(piece)
-        size += len(piece)
-    if gap := stream.cross_gap():
-        return damaged(f"offset {gap.offset}", gap.cause)
-    return Refused(Drop(TOO_LARGE, size, limit)) if size > limit else WholeFile(b"".join(pieces), is_html)

@@ -27,7 +27,8 @@ def group_into_sources(
     files: list[InputFile], first_number: int, text_field: str, id_field: str, mask: Callable[[str], str]
 ) -> list[Source]:
     for file in files:
-        file.name = mask(file.name)
+        file.name, file.path = mask(file.name), file.path and mask(file.path)
+        file.fields = file.fields and {name: mask(value) for name, value in file.fields.items()}
     usual_size = _usual_size(files)
     return [
         Source(number=number, files=run, weight=weight_of(run, usual_size), text_field=text_field, id_field=id_field)

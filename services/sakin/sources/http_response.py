@@ -5,7 +5,7 @@ import zlib
 
 import brotli
 
-from sakin.core.document import Document
+from sakin.core.document import OPT_OUT_FIELD, Document
 from sakin.core.verdict import Drop
 from sakin.sources.decompress import DECOMPRESSION_ERRORS, GZIP, ZSTD
 from sakin.sources.pages import fill_document, looks_like_html
@@ -14,6 +14,7 @@ from sakin.sources.records import TOO_LARGE, UNSUPPORTED, Refused
 _STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _HEADER = re.compile(rb"\n(content-type|content-encoding|transfer-encoding)[ \t]*:([^\r\n]*)")
+_OPT_OUT = re.compile(rb"\n(?:x-robots-tag[ \t]*:[^\r\n]*?\b(noai)\b|(tdm-reservation)[ \t]*:[ \t\"]*1)")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""")
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([\da-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -28,7 +29,10 @@ def parse_response(document: Document, response: bytes, identified_type: str, li
     if (code := int(status[1])) not in _SUCCESSES:
         return Refused(Drop(f"http_{code // 100}xx", code, _SUCCESSES[-1]), document)
     body_start = headers_end.end() if headers_end else len(response)
-    headers = {name: value.strip().decode("latin-1") for name, value in _HEADER.findall(response[:body_start].lower())}
+    head = response[:body_start].lower()
+    headers = {name: value.strip().decode("latin-1") for name, value in _HEADER.findall(head)}
+    if opt_out := _OPT_OUT.search(head):
+        document.metadata[OPT_OUT_FIELD] = (opt_out[1] or opt_out[2]).decode()
     content_type = headers.get(b"content-type") or identified_type
     if refusal := _refuse_type(document, content_type):
         return refusal

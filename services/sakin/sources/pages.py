@@ -51,6 +51,7 @@ def fill_document(document: Document, body: bytes, charset: str | None, *, is_ht
 
 @dataclass(slots=True)
 class WholeFile:
+    document: Document
     body: bytes
     is_html: bool
 
@@ -59,4 +60,4 @@ class WholeFile:
         return len(self.body)
 
     def parse(self, options: ReadOptions) -> Document | Refused:
-        return fill_document(Document(), self.body, None, is_html=self.is_html)
+        return fill_document(self.document, self.body, None, is_html=self.is_html)

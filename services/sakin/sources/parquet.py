@@ -1,13 +1,13 @@
 """Reads Parquet files a few rows at a time."""
 
 from collections.abc import Iterator
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sakin.sources.records import ReadOptions, Record, UnreadableFile, damaged
-from sakin.sources.rows import Row, missing_field
+from sakin.sources.records import MissingField, ReadOptions, Record, damaged
+from sakin.sources.rows import Row, missing_field, text_fields
 
 _ROWS_AT_ONCE = 128
 _BUFFER_BYTES = 1 << 20
@@ -25,11 +25,11 @@ class ParquetRows:
             _unless_damage(error)
             yield damaged(f"offset {self._file.tell()}", "the Parquet footer is cut off or corrupt")
             return
-        text_field, columns = self._options.text_field, parquet.schema_arrow.names
-        if text_field not in columns and text_field.partition(".")[0] not in columns:
-            raise UnreadableFile(missing_field(text_field, columns))
+        fields, columns = text_fields(self._options), parquet.schema_arrow.names
+        if not {*fields, fields[0].partition(".")[0]} & {*columns}:
+            raise MissingField(missing_field(fields[0], columns))
         if (id_field := self._options.id_field) != "id" and not {id_field, id_field.partition(".")[0]} & {*columns}:
-            raise UnreadableFile(missing_field(id_field, columns, "--id-field"))
+            raise MissingField(missing_field(id_field, columns, "--id-field"))
         first_row = 0
         for number in range(parquet.num_row_groups):
             group = parquet.metadata.row_group(number)
@@ -51,9 +51,13 @@ class ParquetRows:
             for fields in batch.to_pylist():
                 number += 1
                 self.progress = number / total
-                yield Row(
-                    number, fields, sum(len(value) for value in fields.values() if isinstance(value, str | bytes))
-                )
+                yield Row(number, fields, _size(fields))
+
+
+def _size(value: Any) -> int:
+    if isinstance(value, dict | list):
+        return sum(map(_size, value.values() if isinstance(value, dict) else value))
+    return len(value) if isinstance(value, str | bytes) else 0
 
 
 def _unless_damage(error: Exception) -> None:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 from sakin.core.document import Document
+from sakin.core.recipe import Content
 from sakin.core.verdict import Drop
 
 DAMAGED = "damaged"
@@ -15,6 +16,7 @@ class ReadOptions(NamedTuple):
     text_field: str
     id_field: str
     max_record_bytes: int
+    content: Content = "text"
 
 
 @dataclass(slots=True)
@@ -38,6 +40,10 @@ class Record(Protocol):
 
 class UnreadableFile(Exception):
     """The whole file is of no use as it is. The message says why, and what to do."""
+
+
+class MissingField(UnreadableFile):
+    """A table without the text or id field. Raised before its first record."""
 
 
 class FailedRead(UnreadableFile):

@@ -1,18 +1,30 @@
 """From a row of fields, as JSONL, Parquet and Python callers give them, to a document."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import orjson
 
+from sakin.core import chat
 from sakin.core.document import Document
-from sakin.core.masking import as_text, as_whole
+from sakin.core.masking import NoMasker, as_text, as_whole, mask_value
 from sakin.core.verdict import Drop
 from sakin.sources.records import TOO_LARGE, ReadOptions, Refused
+from sakin.text.licenses import all_of
+
+TEXT = "text"
 
 _OWN_COLUMNS = frozenset({"id", "position", "text", "source", "language", "language_score", "metadata"})
 _MOST_FIELDS_NAMED = 30
+_TEXT_FIELDS = {"code": ("content", "code", TEXT), "chat": chat.CHAT_FIELDS}
+# As The Stack and its kin name them.
+_CODE_FIELDS = {
+    "path": ("file_path", "filename", "max_stars_repo_path"),
+    "repo": ("repo_name", "repository", "repository_name", "max_stars_repo_name"),
+    "license": ("licenses", "detected_licenses", "max_stars_repo_licenses"),
+}
 
 
 def missing_field(text_field: str, found: Iterable[str], option: str = "--text-field") -> str:
@@ -39,13 +51,34 @@ def _take_text(row: dict[str, Any], name: str) -> str | None:
     return value if value is None or isinstance(value, str) else as_text(as_whole(value))
 
 
+def text_fields(options: ReadOptions) -> tuple[str, ...]:
+    """Those that may hold the text, the usual one first."""
+    return _TEXT_FIELDS.get(options.content, (TEXT,)) if options.text_field == TEXT else (options.text_field,)
+
+
 def document_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Document | Refused:
     """Uses up `row`: what is left of it becomes the document's metadata."""
-    is_own = row.keys() >= _OWN_COLUMNS
+    if options.content == "chat":
+        return _chat_from_row(row, options, place)
+    is_own, fields = row.keys() >= _OWN_COLUMNS, text_fields(options)
+    field = fields[0] if len(fields) == 1 else next((name for name in fields if name in row), fields[0])
     try:
-        text = take_field(row, options.text_field)
+        text = take_field(row, field)
     except KeyError:
-        return Refused(Drop("no_text_field", detail=f"{place}: {missing_field(options.text_field, row)}"))
+        return Refused(Drop("no_text_field", detail=f"{place}: {missing_field(field, row)}"))
+    document = _envelope(row, options, is_own=is_own)
+    if not isinstance(text, str | bytes):
+        found = "null" if text is None else f"of type {type(text).__name__}"
+        return Refused(Drop("no_text", 0, 1, f'{place}: "{field}" is {found}'), document)
+    if len(text) > options.max_record_bytes:
+        return Refused(Drop(TOO_LARGE, len(text), options.max_record_bytes, place), document)
+    document.segments = [text if isinstance(text, str) else as_text(text)]
+    if options.content == "code":
+        _name_code_fields(document.metadata)
+    return document
+
+
+def _envelope(row: dict[str, Any], options: ReadOptions, *, is_own: bool) -> Document:
     document = Document(id=_take_text(row, options.id_field) or "")
     if is_own:
         row = _take_own_columns(row, document)
@@ -55,13 +88,38 @@ def document_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> 
         row = nested | row | ({"metadata": clashing} if clashing else {})
     document.url, document.date = _take_text(row, "url"), _take_text(row, "date")
     document.metadata = row
-    if not isinstance(text, str | bytes):
-        found = "null" if text is None else f"of type {type(text).__name__}"
-        return Refused(Drop("no_text", 0, 1, f'{place}: "{options.text_field}" is {found}'), document)
-    if len(text) > options.max_record_bytes:
-        return Refused(Drop(TOO_LARGE, len(text), options.max_record_bytes, place), document)
-    document.segments = [text if isinstance(text, str) else as_text(text)]
     return document
+
+
+def _name_code_fields(fields: dict[str, Any]) -> None:
+    for name, others in _CODE_FIELDS.items():
+        value = next((fields[other] for other in (name, *others) if fields.get(other)), None)
+        if value:
+            fields[name] = all_of(list(map(str, value))) if isinstance(value, list) else value
+
+
+def _chat_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Document | Refused:
+    if is_own := row.keys() >= _OWN_COLUMNS:
+        del row[TEXT]
+    turns = row.pop(chat.MESSAGES, None) if is_own else None
+    document = _envelope(row, options, is_own=is_own)
+    # A copy, since the turns are taken out of it and the caller's may be shared.
+    record = document.metadata = mask_value(NoMasker(), document.metadata)
+    if turns and not chat.chat_fields(record):
+        record[chat.MESSAGES] = list(map(chat.unpack_message, turns))
+    elif options.text_field != TEXT:
+        with suppress(KeyError):
+            record[chat.MESSAGES] = take_field(record, options.text_field)
+    if not chat.chat_fields(record):
+        if given := next((name for name in (*text_fields(options), chat.MESSAGES) if name in record), None):
+            return Refused(Drop("no_text", 0, 1, f'{place}: "{given}" makes no whole chat'), document)
+        return Refused(Drop("no_text_field", detail=f"{place}: {missing_field(text_fields(options)[0], record)}"))
+    answered = chat.has_answer(record)
+    chat.take_turns(document)
+    if (size := sum(map(len, document.segments))) > options.max_record_bytes:
+        document.segments = []
+        return Refused(Drop(TOO_LARGE, size, options.max_record_bytes, place), document)
+    return document if answered else Refused(Drop("no_answer", 0, 1, place), document)
 
 
 def _take_own_columns(row: dict[str, Any], document: Document) -> dict[str, Any]:

@@ -2,17 +2,39 @@
 
 import hashlib
 import shutil
+from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from sakin.core.errors import RecipeError
 from sakin.core.folders import cache_folder
 from sakin.stores.files import PATIENCE_AT_START, describe_failure, is_remote, open_file, without_credentials
 from sakin.stores.objects import replacing
 
+T = TypeVar("T")
+
+_loaded: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+
 
 def checksum(path: Path) -> str:
+    status = path.stat()
+    return _checksum(path, status.st_ino, status.st_size, status.st_ctime_ns)
+
+
+@lru_cache(64)
+def _checksum(path: Path, *version: int) -> str:
     with path.open("rb") as file:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def load_once(load: Callable[[Path], T], path: Path) -> T:
+    """The same object for the same content, for as long as a stage holds it."""
+    key = load, checksum(path)
+    model: T = _loaded.get(key) or load(path)
+    _loaded[key] = model
+    return model
 
 
 def fetch_asset(address: str, setting: str) -> Path:

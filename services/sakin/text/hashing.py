@@ -61,9 +61,10 @@ def first_occurrences(hashes: Hashes) -> Indexes:
     firsts = np.empty(len(hashes), np.int64)
     for i, value in enumerate(hashes):
         slot = np.int64((value * _ODD) >> np.uint64(64 - bits))
-        while slots[slot] and hashes[slots[slot] - 1] != value:
+        # A free slot and an equal hash end the search alike, so only a collision makes the processor guess.
+        first = slots[slot] - 1 if slots[slot] else i
+        while hashes[first] != value:
             slot = (slot + 1) & (len(slots) - 1)
-        if not slots[slot]:
-            slots[slot] = i + 1
-        firsts[i] = slots[slot] - 1
+            first = slots[slot] - 1 if slots[slot] else i
+        slots[slot], firsts[i] = first + 1, first
     return firsts

@@ -11,7 +11,7 @@ _IN_WORD = LETTER | DIGIT | MARK
 
 
 @compiled
-def simplified_words(lower: Chars, kinds: Kinds) -> Hashes:
+def simplified_words(lower: Chars, kinds: Kinds, fold_numbers: bool) -> Hashes:
     """In scripts without spaces each letter is a word, together with its marks (so バ is not ハ)."""
     words, is_number = np.empty(len(lower), np.uint64), np.empty(len(lower), np.bool_)
     count = numbers = at = 0
@@ -30,7 +30,7 @@ def simplified_words(lower: Chars, kinds: Kinds) -> Hashes:
         numbers += shared & DIGIT != 0
         count += 1
     # Where numbers are the content, folding them would make all such texts alike.
-    if 2 * numbers < count:
+    if fold_numbers and 2 * numbers < count:
         for i in range(count):
             if is_number[i]:
                 words[i] = _ANY_NUMBER

@@ -5,7 +5,21 @@ The published quality limits were tuned on such tokens, so the cuts matter to th
 
 import numpy as np
 
-from sakin.text.characters import CLOSER, CURRENCY, DIGIT, LETTER, OPENER, PICTURE, SPACE, UPPER, Chars, Indexes, Kinds
+from sakin.text.characters import (
+    CLOSER,
+    CURRENCY,
+    DIGIT,
+    LETTER,
+    MARK,
+    OPENER,
+    PICTURE,
+    SPACE,
+    UNSPACED,
+    UPPER,
+    Chars,
+    Indexes,
+    Kinds,
+)
 from sakin.text.compiler import compiled, compiled_leaf
 from sakin.text.hashing import Hashes, hash_span, hash_word
 
@@ -172,3 +186,21 @@ def token_spans(chars: Chars, kinds: Kinds) -> tuple[Indexes, Indexes]:
         ends[count] = at
         count += 1
     return starts[:count], ends[:count]
+
+
+@compiled
+def split_unspaced(kinds: Kinds, starts: Indexes, ends: Indexes) -> tuple[Indexes, Indexes]:
+    """In scripts without spaces, each letter with its marks becomes a token."""
+    new_starts, new_ends = np.empty(len(kinds), np.int64), np.empty(len(kinds), np.int64)
+    count = 0
+    for token, start in enumerate(starts):
+        new_starts[count], base = start, kinds[start]
+        for at in range(start + 1, ends[token]):
+            if not kinds[at] & MARK:
+                if (base | kinds[at]) & UNSPACED:
+                    new_ends[count] = new_starts[count + 1] = at
+                    count += 1
+                base = kinds[at]
+        new_ends[count] = ends[token]
+        count += 1
+    return new_starts[:count], new_ends[:count]

@@ -1,15 +1,29 @@
 """MinHash signatures, and their bands. Stored bands depend on these exact values."""
 
+from functools import cache
+
 import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
-from sakin.text.characters import Chars, Kinds
 from sakin.text.compiler import compiled
 from sakin.text.hashing import Hashes, combine
-from sakin.text.shingles import shingles, simplified_words
 
 Lanes = NDArray[np.uint32]
+
+_NODES = 40
+
+
+@cache
+def best_banding(threshold: float, count: int) -> tuple[int, int]:
+    """The bands and rows with the least area of false matches below the threshold and of misses above it."""
+    nodes, weights = np.polynomial.legendre.leggauss(_NODES)
+    below, above = threshold * (nodes + 1) / 2, threshold + (1 - threshold) * (nodes + 1) / 2
+    choices = np.array([(bands, rows) for bands in range(1, count + 1) for rows in range(1, count // bands + 1)])
+    bands, rows = choices[:, :1], choices[:, 1:]
+    errors = threshold * (1 - (1 - below**rows) ** bands) + (1 - threshold) * (1 - above**rows) ** bands
+    best = choices[(errors @ weights).argmin()]
+    return int(best[0]), int(best[1])
 
 
 def permutations(count: int, seed: int) -> tuple[Lanes, Lanes]:
@@ -31,11 +45,8 @@ def signature(hashes: Hashes, multipliers: Lanes, offsets: Lanes) -> Lanes:
 
 
 @compiled
-def fill_bands(
-    row: Hashes, lower: Chars, kinds: Kinds, ngram: int, multipliers: Lanes, offsets: Lanes, salts: Hashes
-) -> None:
-    """Fills row[1:]. A text without words gets bands from row[0], its exact hash, and so has no near copies."""
-    hashes = shingles(simplified_words(lower, kinds), ngram)
+def fill_bands(row: Hashes, hashes: Hashes, multipliers: Lanes, offsets: Lanes, salts: Hashes) -> None:
+    """Fills row[1:]. A text without shingles gets bands from row[0], its exact hash, and so has no near copies."""
     minima = signature(hashes, multipliers, offsets)
     rows = len(minima) // len(salts)
     for band, key in enumerate(salts):

@@ -1,18 +1,21 @@
 """The dedup stage: gives each document its bands. The band index then decides who keeps them."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
+import orjson
 from pydantic import Field, model_validator
 from xxhash import xxh3_64_intdigest
 
 from sakin.core.document import Document
-from sakin.core.errors import RecipeError
-from sakin.core.stage import BaseStage, StageSettings
-from sakin.stages.dedup.minhash import fill_bands, permutations
+from sakin.core.stage import ONE_OR_MANY, BaseStage, StageSettings
+from sakin.stages.dedup.minhash import best_banding, fill_bands, permutations
 from sakin.text.characters import classify, lower_case
+from sakin.text.code_shingles import code_shingles
 from sakin.text.hashing import Hashes
+from sakin.text.programming import language_of
+from sakin.text.shingles import shingles, simplified_words
 
 _MOST_PERMUTATIONS = 16_384
 _DEFAULT_BANDS, _DEFAULT_ROWS, _DEFAULT_PERMUTATIONS = 14, 8, 128
@@ -21,7 +24,12 @@ Size = Annotated[int, Field(ge=1, le=_MOST_PERMUTATIONS)]
 
 
 class DedupSettings(StageSettings):
+    alternatives = (frozenset({"bands", "rows"}), frozenset({"threshold", "num_perm"}))
+
     near: bool = True
+    exact_fields: Annotated[list[str], ONE_OR_MANY] = Field(default=[])
+    tokens: Literal["words", "code"] = "words"
+    fold_numbers: bool = True
     ngram: Annotated[int, Field(ge=1, le=100)] = 5
     seed: Annotated[int, Field(ge=0, lt=2**64)] = 1
     bands: Size = _DEFAULT_BANDS
@@ -42,13 +50,7 @@ class DedupSettings(StageSettings):
     def banding(self) -> tuple[int, int]:
         if self.threshold is None:
             return self.bands, self.rows
-        from datasketch import MinHashLSH  # slow to import
-
-        try:
-            best = MinHashLSH(self.threshold, self.num_perm or _DEFAULT_PERMUTATIONS)
-        except ValueError:
-            raise RecipeError(f"dedup.threshold: {self.threshold} needs a larger dedup.num_perm") from None
-        return best.b, best.r
+        return best_banding(self.threshold, self.num_perm or _DEFAULT_PERMUTATIONS)
 
 
 class DedupStage(BaseStage[DedupSettings]):
@@ -62,14 +64,23 @@ class DedupStage(BaseStage[DedupSettings]):
         banding = f"{settings.ngram}/{bands}/{rows}/"
         salts = [xxh3_64_intdigest(f"{banding}{band}".encode(), settings.seed) for band in range(bands)]
         self._salts = np.array(salts, np.uint64)
-        self.bands([Document("Loads the kernels.")])
+        self.bands([Document("Loads the kernels.", metadata={"path": path}) for path in ("a.md", "a.py")])
 
     def bands(self, documents: Sequence[Document]) -> Hashes:
         table = np.empty((len(documents), 1 + len(self._salts)), np.uint64)
         for row, document in zip(table, documents, strict=True):
             text = document.text
-            row[0] = xxh3_64_intdigest(text.encode(errors="surrogatepass"))
+            whole = text.encode(errors="surrogatepass")
+            if self.settings.exact_fields:
+                fields = [document.field(name) for name in self.settings.exact_fields]
+                whole += orjson.dumps(fields, default=str, option=orjson.OPT_SORT_KEYS)
+            row[0] = xxh3_64_intdigest(whole)
             if self.settings.near:
-                chars, kinds = classify(text)
-                fill_bands(row, lower_case(chars), kinds, self.settings.ngram, *self._permutations, self._salts)
+                fill_bands(row, self._shingles(text, document), *self._permutations, self._salts)
         return table
+
+    def _shingles(self, text: str, document: Document) -> Hashes:
+        settings, (chars, kinds) = self.settings, classify(text)
+        if settings.tokens == "code" and (syntax := language_of(document.metadata.get("path")).syntax):
+            return code_shingles(chars, kinds, syntax, settings.ngram)
+        return shingles(simplified_words(lower_case(chars), kinds, settings.fold_numbers), settings.ngram)

@@ -4,7 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sakin.core.stage import NAMES_FILES, StageSettings
+from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, StageSettings
+
+License = Literal["cc0", "pdm", "by", "by-sa", "by-nd", "by-nc", "by-nc-sa", "by-nc-nd"]
 
 
 class ExtractSettings(StageSettings):
@@ -15,6 +17,8 @@ class ExtractSettings(StageSettings):
     mark_code: bool = True
     model: Annotated[str | None, NAMES_FILES] = None  # sakin's; by default the bundled one
     stoplist: str = "English"  # jusText's
+    honor_opt_outs: bool = True
+    licenses: Annotated[list[License], ONE_OR_MANY] = Field(default=[])  # none means any page
     max_tags: Annotated[int, Field(ge=1, le=10**8)] = 200_000
     max_depth: Annotated[int, Field(ge=1)] = 1000
 

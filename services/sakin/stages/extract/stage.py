@@ -1,4 +1,4 @@
-"""The extract stage: turns a page into its main text. Documents that are text already pass untouched."""
+"""The extract stage: turns a page into its main text. Documents that are text already keep their text."""
 
 from functools import partial
 from zipfile import BadZipFile
@@ -7,7 +7,7 @@ from sakin.core.document import Document
 from sakin.core.errors import RecipeError
 from sakin.core.stage import Stage
 from sakin.core.verdict import Drop, Keep, Verdict
-from sakin.stages.extract import libraries
+from sakin.stages.extract import libraries, rights
 from sakin.stages.extract.native.extractor import NativeExtractor, preview
 from sakin.stages.extract.native.fields import LANGUAGE, read_fields
 from sakin.stages.extract.native.model import BUNDLED
@@ -40,15 +40,18 @@ class ExtractStage(Stage[ExtractSettings]):
     def judge(self, document: Document) -> Verdict:
         html, settings = document.html, self.settings
         if html is None:
-            return Keep()
+            return rights.objection(settings, document.metadata) or Keep()
         # Whichever the extractor: this parse is linear, and the libraries' time is not.
         page = parse(html, settings.max_tags, quote_markup=settings.mark_code, quote_code=settings.format == "markdown")
         if page.tag_count > settings.max_tags:
             return Drop("too_many_tags", html.count(b"<"), settings.max_tags)
         if (depth := int(page.tree.depth[page.tree.current].max())) > settings.max_depth:
             return Drop("too_deep", depth, settings.max_depth)
+        fields = read_fields(html, page.fields)
+        if drop := rights.objection(settings, fields | document.metadata):
+            return drop
         declared = html[slice(*page.fields[LANGUAGE])].decode(errors="replace")
-        if self.language_screen and (drop := self.language_screen.screen(declared, partial(preview, page))):
+        if self.language_screen and (drop := self.language_screen.screen(document, declared, partial(preview, page))):
             return drop
         text = self._extract(html, page).strip()
-        return Keep([text], metadata=read_fields(html, page.fields)) if text else Drop("no_text", 0, 1)
+        return Keep([text], metadata=fields) if text else Drop("no_text", 0, 1)

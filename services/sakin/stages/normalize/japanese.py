@@ -6,9 +6,9 @@ import unicodedata
 _KANA, _KANJI = "ぁ-ゖァ-ヺｦ-ﾟ", "々〇\u3400-\u9fff"
 # NFKC would make ASCII of the full-width tilde but keep the wave dash, though keyboards give either for one key.
 _WAVES_AND_HYPHENS = dict.fromkeys("～〰∼⁓", "〜") | dict.fromkeys("‐‑‒⁃−－﹣", "-")
-_WAVE_OR_HYPHEN = re.compile(f"[{''.join(_WAVES_AND_HYPHENS)}]")
 # Between katakana, a dash was meant as a long vowel.
-_LONG_VOWEL = re.compile("[‐−－―─](?<=[ァ-ヺ].)(?=[ァ-ヺ])")
+_DASHES = "‐−－―─"
+_LONG_VOWEL = re.compile(f"[{_DASHES}](?<=[ァ-ヺ].)(?=[ァ-ヺ])")
 _SPACING_MARK = re.compile("[゛゜]")
 _COMBINING = {"゛": "\u3099", "゜": "\u309a"}
 _WESTERN_MARKS = {"，": "、", "．": "。"}
@@ -27,8 +27,14 @@ _NEW_FORMS = {ord(pair[0]): pair[1] for pair in _OLD_AND_NEW.split()}
 
 
 def unify_marks(text: str) -> str:
-    text = _WAVE_OR_HYPHEN.sub(lambda found: _WAVES_AND_HYPHENS[found[0]], _LONG_VOWEL.sub("ー", text))
-    text = _SPACING_MARK.sub(_voice, text)
+    # Looking for one character is many times quicker than a pattern's scan.
+    if any(dash in text for dash in _DASHES):
+        text = _LONG_VOWEL.sub("ー", text)
+    for mark, usual in _WAVES_AND_HYPHENS.items():
+        if mark in text:
+            text = text.replace(mark, usual)
+    if any(mark in text for mark in _COMBINING):
+        text = _SPACING_MARK.sub(_voice, text)
     for western, japanese in _WESTERN_MARKS.items():
         if western in text:
             # Only after Japanese: the point in ３．５ is a point.

@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from sakin.text.code_blocks import split_code_blocks
+from sakin.text.code_blocks import outside_code
 
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|img|mark|o:p|s|small|span|strike|strong|sub|sup|u|wbr"
 _BLOCK = "blockquote|br|center|div|h[1-6]|hr|li|ol|p|table|tbody|td|th|thead|tr|ul"
@@ -13,7 +13,6 @@ _TAG = re.compile(
     rf"<(?P<closing>/?)(?P<name>{_INLINE}|(?P<block>{_BLOCK}))(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+/?>", re.IGNORECASE
 )
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z][a-zA-Z\d]{1,30});")
-_INLINE_CODE = re.compile(r"(`[^`\n]++`|(?:(?<=\n\n)|\A)(?:(?: {4}|\t)[^\n]*+\n?)++)")  # and indented blocks
 _NAMED_AFTER = re.compile(r"\s(?:tag|element|entit|attribute|block)|\s?(?:タグ|要素)", re.IGNORECASE)
 _NAMED_BEFORE = re.compile(r"\b(?:write|written as|type|entity|escaped? as) \Z", re.IGNORECASE)
 _NEVER_CLOSED = ("br", "hr", "wbr")
@@ -33,14 +32,7 @@ def remove_markup(text: str, *, tags: bool, entities: bool) -> str:
             prose = _join_at_breaks(prose)
         return _ENTITY.sub(_replace_entity, prose) if entities else prose
 
-    def clean_outside_inline_code(prose: str) -> str:
-        pieces = _INLINE_CODE.split(prose)
-        pieces[::2] = map(clean, pieces[::2])
-        return "".join(pieces)
-
-    blocks = split_code_blocks(text)
-    blocks[::2] = map(clean_outside_inline_code, blocks[::2])
-    return "".join(blocks)
+    return outside_code(text, clean)
 
 
 def _replace_tag(tag: re.Match[str], closed: set[str]) -> str:

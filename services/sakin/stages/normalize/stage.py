@@ -8,9 +8,11 @@ from sakin.core.document import Document
 from sakin.core.stage import Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.normalize import japanese
+from sakin.stages.normalize.compatibility import nfkc
 from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
+from sakin.text.code_blocks import outside_code
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")
@@ -18,11 +20,16 @@ _REMOVED = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff"
 _SOUTHEAST_ASIAN = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 # In Thai, Lao, Burmese and Khmer a zero-width space is the word boundary.
 _INVISIBLE = re.compile(f"[{_REMOVED}\u200b](?<![{_SOUTHEAST_ASIAN}]\u200b)")
-_MAY_CHANGE = re.compile("[^\x00-\x7fぁ-ゖァ-ー\u4e00-\u9fff、。「」]+")
+# Joiners shape Arabic and Indic letters and join emoji. Beside these letters, they only hide a word from a search.
+_ALPHABETS = "0-9A-Za-zÀ-ɏͰ-ԯぁ-ヿ\u4e00-\u9fff"
+_STRAY_JOINERS = re.compile(f"(?<=[{_ALPHABETS}])[\u200c\u200d]++(?![^{_ALPHABETS}\\s.,@])")
 
 
 class NormalizeSettings(StageSettings):
     form: Literal["NFC", "NFKC"] | None = "NFC"
+    spare_code: bool = False
+    spare_figures: bool = True
+    remove_stray_joiners: bool = False
     repair_mojibake: bool = True
     decode_entities: bool = True
     remove_tags: bool = True
@@ -66,9 +73,13 @@ class NormalizeStage(Stage[NormalizeSettings]):
         plain = remove_markup(text, tags=settings.remove_tags, entities=settings.decode_entities)
         if plain is not text:
             text = _remove_invisible(plain)  # an entity may have stood for one
+        if settings.remove_stray_joiners and ("\u200c" in text or "\u200d" in text):
+            text = _STRAY_JOINERS.sub("", text)
+        return outside_code(text, self._reform) if settings.spare_code and not text.isascii() else self._reform(text)
+
+    def _reform(self, text: str) -> str:
         for step in self._japanese_steps:
             text = step(text)
-        if settings.form == "NFKC":
-            # The whole text then passes the quick check, where one full-width sign would have it all recomposed.
-            text = _MAY_CHANGE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
-        return unicodedata.normalize(settings.form, text) if settings.form else text
+        if self.settings.form == "NFKC":
+            return nfkc(text, spare_figures=self.settings.spare_figures)
+        return unicodedata.normalize("NFC", text) if self.settings.form else text

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from sakin.stages.pii.window import Span
 
 _NAME = "々\u3400-\u9fffァ-ヺーヶ"
+_MUNICIPALITIES = "市区郡"
 _DASH = "[-‐−－ー―の]"
 _NUMBER = r"(?:\d{1,4}+|[一二三四五六七八九十]{1,3}+)"
 _HOUSE = (
@@ -15,7 +16,7 @@ _HOUSE = (
 )
 # From the municipality's last character on, which is far rarer than the start of a name.
 _FROM_MUNICIPALITY = re.compile(
-    rf"[市区郡](?:[{_NAME}]|(?<=[{_NAME}])[ぁ-ゖ]?[がのつ](?=[{_NAME}])){{1,16}}? ?(?:{_HOUSE})"
+    rf"[{_MUNICIPALITIES}](?:[{_NAME}]|(?<=[{_NAME}])[ぁ-ゖ]?[がのつ](?=[{_NAME}])){{1,16}}? ?(?:{_HOUSE})"
 )
 _POSTAL_CODE = r"〒\s?\d{3}[-‐−－ー]?\d{4}(?!\d)"
 _BEFORE = re.compile(
@@ -25,7 +26,8 @@ _LONGEST_BEFORE = 26
 
 
 def postal_addresses(text: str) -> Iterator[Span]:
-    for found in _FROM_MUNICIPALITY.finditer(text):
+    has_municipality = any(kind in text for kind in _MUNICIPALITIES)
+    for found in _FROM_MUNICIPALITY.finditer(text) if has_municipality else ():
         before = _BEFORE.search(text, max(found.start() - _LONGEST_BEFORE, 0), found.start())
         yield Span(before.start() if before else found.start(), found.end(), "address")
     if "〒" in text:

@@ -16,7 +16,7 @@ _REVERSED_LOCAL_PART = re.compile(rf"[.\\]?[{_LETTERS}_+%-](?:[{_LETTERS}_+%-]|[
 _DOMAIN = re.compile(rf"[{_LETTERS}][{_LETTERS}-]*+(?:\.[{_LETTERS}][{_LETTERS}-]*+)+")
 _TOP_LEVEL = re.compile(r"xn--[a-z0-9-]+|[^\W\d_]+")
 _URL_PASSWORD = re.compile(r"://[^\s:/@]*+:([^\s/@?]++)\Z")
-_PLACEHOLDER = re.compile(r"[<\[{*]|\$[A-Z_{(]{2}|(?i:pass(?:word)?|pwd|secret|x+)\Z")
+_PLACEHOLDER = re.compile(r"[<\[{*]|\$[A-Z_{(]{2}|(?i:(?:my|your)?_?(?:pass(?:word)?|pwd|secret|token)|x+)\Z")
 _IMAGE_SCALE = re.compile(r"\d(?:\.\d)?x\.[a-z]+")
 _AT_WORD = re.compile(r"[\[({]\s?at\s?[\])}]", re.IGNORECASE)
 _DOT_WORD = r"(?:\.|\s?[\[({]\s?dot\s?[\])}]\s?)"
@@ -60,7 +60,7 @@ def around_at_sign(window: Window) -> Iterator[Span]:
 
 def spelled_out_emails(text: str) -> Iterator[Span]:
     """Such as `taro [at] example [dot] jp`."""
-    if "[" not in text and "(" not in text and "{" not in text:
+    if not (("[" in text or "(" in text or "{" in text) and ("t" in text or "T" in text)):
         return
     for at in _AT_WORD.finditer(text):
         local = _SPELLED_LOCAL_PART.search(text, max(at.start() - 100, 0), at.start())

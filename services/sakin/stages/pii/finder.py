@@ -1,36 +1,48 @@
 """Finds every span of personal data in a text: a cheap scan, then validation of the candidates."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from sakin.stages.pii import account_numbers, addresses, candidates, emails, ip_addresses, phones, secrets
+from sakin.stages.pii.issued_secrets import RuleSet
 from sakin.stages.pii.window import Span, Window
 from sakin.text.characters import to_chars
 
-# Where two kinds claim the same span, the earlier one names it.
-_VALIDATORS: dict[int, tuple[Callable[[Window], Iterator[Span]], ...]] = {
-    candidates.AT_SIGN: (emails.around_at_sign,),
-    candidates.NUMBER: (
-        ip_addresses.ipv4_addresses,
-        account_numbers.my_numbers,
-        account_numbers.cards,
-        account_numbers.social_security_numbers,
-        phones.phones,
-    ),
-    candidates.HEX_GROUPS: (ip_addresses.ipv6_addresses,),
-    candidates.LONG_TOKEN: (secrets.tokens,),
-    candidates.COUNTRY_AND_CHECK: (account_numbers.ibans,),
+Validator = Callable[[Window], Iterator[Span]]
+
+# Each with the kinds that it finds. Where two kinds claim the same span, the earlier one names it.
+_VALIDATORS: dict[int, dict[Validator, set[str]]] = {
+    candidates.AT_SIGN: {emails.around_at_sign: {"email", "secret"}},
+    candidates.NUMBER: {
+        ip_addresses.ipv4_addresses: {"ip"},
+        account_numbers.my_numbers: {"my_number"},
+        account_numbers.cards: {"card"},
+        account_numbers.social_security_numbers: {"ssn"},
+        phones.phones: {"phone"},
+    },
+    candidates.HEX_GROUPS: {ip_addresses.ipv6_addresses: {"ip"}},
+    candidates.LONG_TOKEN: {secrets.tokens: {"secret"}},
+    candidates.COUNTRY_AND_CHECK: {account_numbers.ibans: {"iban"}},
 }
 
 
-def find_spans(text: str, kinds: Collection[str]) -> list[Span]:
+@cache
+def _validators(kinds: frozenset[str]) -> dict[int, list[Validator]]:
+    return {shape: [each for each in found if found[each] & kinds] for shape, found in _VALIDATORS.items()}
+
+
+def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = None) -> list[Span]:
     """In order, with overlapping spans joined so that no piece of either is left."""
-    found = [*secrets.private_keys(text), *emails.spelled_out_emails(text)]
+    found, validators = [*secrets.private_keys(text), *emails.spelled_out_emails(text)], _validators(kinds)
     if "address" in kinds and not text.isascii():
         found += addresses.postal_addresses(text)
     for shape, start, end in candidates.find_candidates(to_chars(text)):
-        window = Window(text, start, end)
-        for validate in _VALIDATORS[shape]:
-            found += validate(window)
+        if validators[shape]:
+            window = Window(text, start, end)
+            for validate in validators[shape]:
+                found += validate(window)
+            if secret_rules and shape == candidates.LONG_TOKEN:
+                found += secret_rules.around(text, start, end)
     if not found:
         return found
     spans: list[Span] = []

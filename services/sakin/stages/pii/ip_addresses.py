@@ -6,11 +6,11 @@ from ipaddress import ip_address
 
 from sakin.stages.pii.window import Span, Window, lead_in
 
-_IPV4 = re.compile(r"(?<![a-zA-Z\d])(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?![a-zA-Z\d]|\.\d)", re.ASCII)
+_IPV4 = re.compile(r"(?<![a-zA-Z\d])(?<!\d\.)(?<!\b[a-zA-Z]\.)\d{1,3}(?:\.\d{1,3}){3}(?![a-zA-Z\d]|\.\d)", re.ASCII)
 _IPV6 = re.compile(r"(?<![a-zA-Z\d])[23][\da-fA-F]{3}(?::[\da-fA-F]{0,4}){2,7}(?:\.\d{1,3}){0,3}(?![a-zA-Z\d])")
 _NUMBERING = lead_in(
     "v|ver|versions?|release|build|firmware|revision|rev|sections?|sec|chapter|clause|paragraph|figure|fig|table|"
-    "article|annex|appendix|step|oid|ec",
+    "article|annex|appendix|step|oid|ec|firefox|chrome|chromium|edge|safari|opera|windows|android|ios|kernel",
     "§|バージョン|第|==|>=",
     gap=4,
 )

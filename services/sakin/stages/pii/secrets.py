@@ -38,7 +38,7 @@ def _is_jwt_header(encoded: str) -> bool:
     return len(encoded) % 4 != 1 and b'"alg"' in base64.urlsafe_b64decode(encoded + "==")
 
 
-def _looks_random(value: str) -> bool:
+def looks_random(value: str) -> bool:
     """Unlike a name or a placeholder, a key keeps switching between digits, capitals and small letters."""
     switches = len(re.findall(r"\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z][^a-z]|[a-z][A-Z][a-z][A-Z]", value))
     return switches >= _FEWEST_SWITCHES
@@ -50,10 +50,10 @@ def tokens(window: Window) -> Iterator[Span]:
             yield window.span("secret", *match.span())
     if window.text[window.start - 1 : window.start] in " =:\"'`" and window.follows(_ASSIGNED_TO, window.start):
         value = _VALUE.match(window.text, window.start)
-        if value and _looks_random(value[0]):
+        if value and looks_random(value[0]):
             yield window.span("secret", *value.span())
 
 
 def private_keys(text: str) -> Iterator[Span]:
-    if "PRIVATE KEY" in text:
+    if "V" in text and "PRIVATE KEY" in text:  # one character is found far faster
         yield from (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))

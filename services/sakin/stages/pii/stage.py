@@ -2,7 +2,7 @@
 
 import html
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Annotated, Literal, get_args
 from urllib.parse import unquote
 
@@ -12,7 +12,9 @@ from sakin.core.document import Document
 from sakin.core.stage import ONE_OR_MANY, Stage, StageSettings
 from sakin.core.verdict import Keep, Verdict
 from sakin.stages.pii.finder import find_spans
+from sakin.stages.pii.issued_secrets import rule_set
 from sakin.stages.pii.window import Span
+from sakin.stores.assets import checksum
 
 Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secret", "address"]
 
@@ -25,6 +27,7 @@ _SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", 
 
 class PiiSettings(StageSettings):
     kinds: Annotated[list[Kind], ONE_OR_MANY, Field(min_length=1)] = Field(default=list(get_args(Kind)[:-1]))
+    secret_rules: Literal["credsweeper"] | None = None
 
 
 def _replace(text: str, spans: list[Span]) -> str:
@@ -51,6 +54,9 @@ class PiiStage(Stage[PiiSettings]):
     def __init__(self, settings: PiiSettings) -> None:
         super().__init__(settings)
         self._kinds = frozenset(settings.kinds)
+        rules = rule_set() if settings.secret_rules else None
+        self._find_spans = partial(find_spans, kinds=self._kinds, secret_rules=rules)
+        self.assets = {"secret_rules": checksum(rules.path)} if rules else {}
         # Field names, file names and many values are the same from one document to the next.
         self._mask_short = lru_cache(4096)(self._mask)
         self.signals = tuple(f"pii_{kind}" for kind in get_args(Kind) if kind in self._kinds)
@@ -74,10 +80,10 @@ class PiiStage(Stage[PiiSettings]):
 
     def _find(self, text: str) -> tuple[str, list[Span]]:
         """Text that has not been normalised may hide an address behind entities; it is then given up decoded."""
-        spans = find_spans(text, self._kinds)
+        spans = self._find_spans(text)
         if "&" in text or "\xad" in text or "\u200b" in text:
             revealed = _DISGUISE.sub(lambda found: html.unescape(found[0]).strip("\xad\u200b"), text)
-            if revealed != text and _covered(others := find_spans(revealed, self._kinds)) > _covered(spans):
+            if revealed != text and _covered(others := self._find_spans(revealed)) > _covered(spans):
                 return revealed, others
         return text, spans
 
@@ -99,5 +105,5 @@ class PiiStage(Stage[PiiSettings]):
         if "+" in masked:
             # In a query, a plus may be a space or the start of a phone number.
             spaced = masked.replace("=+", "=\0").replace("+", " ").replace("\0", "+")
-            masked = _replace(masked, find_spans(spaced, self._kinds))
+            masked = _replace(masked, self._find_spans(spaced))
         return url if masked == decoded else masked

@@ -35,7 +35,7 @@ class Condition:
                 self._wanted = value
 
     def failure(self, document: Document) -> Drop | None:
-        found = self._look_up(document)
+        found = document.field(self._field)
         if found is None:
             return Drop("missing_field", detail=self._written)
         try:
@@ -48,16 +48,6 @@ class Condition:
 
     def _drop(self, value: float = 1, limit: float = 0) -> Drop:
         return Drop("field_condition", value, float(limit), detail=self._written)
-
-    def _look_up(self, document: Document) -> Any:
-        if self._field in document.metadata:
-            return document.metadata[self._field]
-        if self._field in ("id", "url", "date", "language", "language_score"):
-            return getattr(document, self._field)
-        found: Any = document.metadata
-        for key in self._field.removeprefix("metadata.").split("."):
-            found = found.get(key) if isinstance(found, dict) else None
-        return document.signals.get(self._field) if found is None else found
 
 
 def check_condition(written: str) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar, TypeVar
 from pydantic import AfterValidator, Field
 
 from sakin.core.document import Document
-from sakin.core.rule import Rule, first_broken
+from sakin.core.rule import first_broken, rules_from
 from sakin.core.stage import ONE_OR_MANY, Stage, StageSettings
 from sakin.core.verdict import Drop
 from sakin.stages.quality.conditions import Condition, check_condition
@@ -24,13 +24,6 @@ class Limits(StageSettings):
     spare_code_blocks: bool = False
     require: Annotated[list[Annotated[str, AfterValidator(check_condition)]], ONE_OR_MANY] = Field(default=[])
 
-    def rules(self) -> list[Rule]:
-        return [
-            Rule(reason, setting[4:], **{"at_least" if setting.startswith("min_") else "at_most": limit})
-            for setting, reason in self.reasons.items()
-            if (limit := getattr(self, setting)) is not None
-        ]
-
 
 L = TypeVar("L", bound=Limits)
 
@@ -38,7 +31,7 @@ L = TypeVar("L", bound=Limits)
 class RuleSet(Stage[L]):
     def __init__(self, settings: L) -> None:
         super().__init__(settings)
-        self._rules = settings.rules()
+        self._rules = rules_from(settings, settings.reasons)
         self._conditions = [Condition(written) for written in settings.require]
 
     def objection(self, document: Document, signals: Mapping[str, float]) -> Drop | None:

@@ -64,9 +64,10 @@ def longer_repeats(
     """
     left = 0
     for i in range(len(firsts) - 1):
-        if places[i + 1] == places[i] + 1 and counts[firsts[i]] > 1 and counts[firsts[i + 1]] > 1:
-            places[left], hashes[left] = places[i], combine(hashes[i], tokens[places[i] + n - 1])
-            left += 1
+        # Written whether it stays or not, since the processor cannot guess which.
+        stays = (places[i + 1] == places[i] + 1) & (counts[firsts[i]] > 1) & (counts[firsts[i + 1]] > 1)
+        places[left], hashes[left] = places[i], combine(hashes[i], tokens[places[i] + n - 1])
+        left += stays
     firsts = first_occurrences(hashes[:left])
     return firsts, count_occurrences(firsts)
 

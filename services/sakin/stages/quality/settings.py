@@ -41,6 +41,7 @@ REASONS = {
     "min_stop_word_share": "few_stop_words",
     "min_letter_share": "few_letters",
     "max_url_share": "mostly_urls",
+    "max_misread_word_share": "ocr_damage",
 }
 
 
@@ -66,6 +67,7 @@ class QualitySettings(RepetitionLimits):
     reasons = REASONS
 
     rule_set: Literal["fineweb", "swallow"] = "fineweb"  # the other one has settings of its own
+    split_unspaced: bool = False
 
     # Gopher: repetition
     max_repeated_paragraph_share: Share | None = 0.30
@@ -120,3 +122,4 @@ class QualitySettings(RepetitionLimits):
     min_stop_word_share: Share | None = None
     min_letter_share: Share | None = None
     max_url_share: Share | None = None
+    max_misread_word_share: Share | None = None

@@ -23,7 +23,7 @@ from sakin.text.characters import (
 from sakin.text.compiler import compiled
 from sakin.text.hashing import Hashes, first_occurrences, hash_spans
 from sakin.text.lines import line_spans
-from sakin.text.tokens import DOT, HYPHEN, token_spans
+from sakin.text.tokens import DOT, HYPHEN
 
 Values = NDArray[np.float64]
 
@@ -203,10 +203,16 @@ def _select(chars: Chars, kinds: Kinds, kept: Mask) -> tuple[Chars, Kinds]:
 
 @compiled
 def measure(
-    chars: Chars, lower: Chars, kinds: Kinds, rules: LineRules, stop_list: Hashes, short_line: int
+    chars: Chars,
+    lower: Chars,
+    kinds: Kinds,
+    starts: Indexes,
+    ends: Indexes,
+    rules: LineRules,
+    stop_list: Hashes,
+    short_line: int,
 ) -> tuple[Values, Mask]:
-    """The values of SIGNALS, and which characters C4's edits leave."""
-    starts, ends = token_spans(chars, kinds)
+    """The values of SIGNALS, and which characters C4's edits leave. `starts` and `ends` are the tokens'."""
     tokens = hash_spans(chars, starts, ends)
     firsts = first_occurrences(tokens)
     line_starts, line_ends = line_spans(chars, kinds)

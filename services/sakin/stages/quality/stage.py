@@ -8,6 +8,7 @@ import numpy as np
 from sakin.core.document import SEGMENT_SEPARATOR, Document
 from sakin.core.stage import BaseStage
 from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.stages.quality import misreading
 from sakin.stages.quality.limits import RuleSet
 from sakin.stages.quality.line_edits import Mask, line_rules
 from sakin.stages.quality.settings import QualitySettings
@@ -16,11 +17,11 @@ from sakin.stages.quality.swallow import SwallowStage
 from sakin.text.characters import Chars, classify, lower_case, to_text
 from sakin.text.code_blocks import split_code_blocks
 from sakin.text.hashing import hash_word
+from sakin.text.tokens import split_unspaced, token_spans
 
 
 class QualityStage(RuleSet[QualitySettings]):
     Settings = QualitySettings
-    signals = SIGNALS
 
     @classmethod
     def variant(cls, settings: Mapping[str, Any]) -> type[BaseStage[Any]]:
@@ -28,6 +29,8 @@ class QualityStage(RuleSet[QualitySettings]):
 
     def __init__(self, settings: QualitySettings) -> None:
         super().__init__(settings)
+        self._reads_ocr = settings.max_misread_word_share is not None
+        self.signals = (*SIGNALS, misreading.SIGNAL) if self._reads_ocr else SIGNALS
         self._line_rules = line_rules(settings)
         self._stop_list = np.array(sorted({hash_word(word) for word in settings.stop_word_list}), np.uint64)
         self.judge(Document("Loads the kernels."))
@@ -37,10 +40,14 @@ class QualityStage(RuleSet[QualitySettings]):
         segments = [split_code_blocks(segment) if spare else [segment] for segment in document.segments]
         prose = [piece for pieces in segments for piece in pieces[::2]]
         chars, kinds = classify(SEGMENT_SEPARATOR.join(prose))
-        values, kept = measure(
-            chars, lower_case(chars), kinds, self._line_rules, self._stop_list, self.settings.short_line_length
-        )
+        starts, ends = token_spans(chars, kinds)
+        if self.settings.split_unspaced:
+            starts, ends = split_unspaced(kinds, starts, ends)
+        limits = self._line_rules, self._stop_list, self.settings.short_line_length
+        values, kept = measure(chars, lower_case(chars), kinds, starts, ends, *limits)
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
+        if self._reads_ocr:
+            signals[misreading.SIGNAL] = misreading.misread_word_share(chars, kinds)
         if drop := self.objection(document, signals):
             return drop
         if not self.settings.edit_lines:

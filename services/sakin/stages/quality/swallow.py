@@ -69,14 +69,15 @@ class SwallowStage(RuleSet[SwallowSettings]):
         text = SEGMENT_SEPARATOR.join(segments)
         prose = "".join(split_code_blocks(text)[::2]) if self.settings.spare_code_blocks else text
         # In one form whatever the recipe's, so that the verdict is the same before NFKC and after it.
-        values = measure(*classify(unicodedata.normalize("NFKC", prose).replace("...", "…")))
+        prose = unicodedata.normalize("NFKC", prose)
+        values = measure(*classify(prose.replace("...", "…") if "." in prose else prose))
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
         return self.objection(document, signals) or Keep(segments if segments != document.segments else None, signals)
 
     def _without_footer(self, text: str) -> str:
         lines = text.rsplit("\n", _FOOTER_LINES)
         tail = text[len(lines[0]) :].lower()
-        if not (phrases := [phrase for phrase in self._footer_phrases if phrase in tail]):
+        if not (phrases := [phrase for phrase in self._footer_phrases if phrase[0] in tail and phrase in tail]):
             return text
 
         def is_footer(line: str) -> bool:

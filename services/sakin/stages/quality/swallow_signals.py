@@ -85,11 +85,14 @@ def _sentences(chars: Chars, kinds: Kinds, classes: NDArray[np.uint8]) -> tuple[
 @compiled
 def _ngram_shares(chars: Chars, shares: NDArray[np.float64]) -> None:
     """The commonest n-gram's share of occurrences, and for longer ones the share of distinct n-grams that repeat."""
-    tokens = chars.astype(np.uint64)
-    places, hashes, firsts = np.arange(len(chars)), tokens.copy(), first_occurrences(tokens)
+    # Nearly every character repeats, so the search begins with pairs.
+    tokens, places = chars.astype(np.uint64), np.arange(len(chars) - 1)
+    hashes = tokens[:-1] << np.uint64(32) | tokens[1:]
+    firsts = first_occurrences(hashes)
     counts = count_occurrences(firsts)
     for n in range(2, min(LONGEST_NGRAM, len(chars)) + 1):
-        firsts, counts = longer_repeats(n, tokens, places, hashes, firsts, counts)
+        if n > 2:
+            firsts, counts = longer_repeats(n, tokens, places, hashes, firsts, counts)
         occurrences, most, repeating, repeats = len(chars) - n + 1, 1, 0, 0
         for count in counts:
             most, repeating, repeats = max(most, count), repeating + (count > 1), repeats + max(count - 1, 0)

@@ -1,18 +1,20 @@
-"""What a page declares about itself: its title, date, licence and language."""
+"""What a page declares about itself: its title, date, licence, language and opt-outs."""
 
 import html
 import re
 
 import numpy as np
 
-from sakin.stages.extract.native.context import MUTED
+from sakin.core.document import OPT_OUT_FIELD
+from sakin.stages.extract.native.context import COMMENT, FIGURE, FOOTER, MUTED
 from sakin.stages.extract.native.names import ATTRIBUTE, TAG, as_bytes, hash_bytes, holds, look_up, name_table
 from sakin.stages.extract.native.scanner import CLOSED, END_TAG, FORM, NAME, OPENED, Scan, Table, attribute
 from sakin.text.compiler import compiled, compiled_leaf
 
 # Where a field has several places, the earlier is the better.
 SHARED_TITLE, PAGE_TITLE, META_DATE, LINKED_DATA, TIME_DATE, LICENSE, LICENSE_LINK, LANGUAGE, PAGE_TYPE = range(9)
-_PLACES = 9
+NO_AI, TDM_RESERVED = 9, 10
+_PLACES = 11
 
 _DATE_NAMES = (
     "article:published_time",
@@ -23,7 +25,12 @@ _DATE_NAMES = (
     "dc.date.issued",
     "citation_date",
 )
-_META_NAMES = name_table({"og:title": SHARED_TITLE, "og:type": PAGE_TYPE} | dict.fromkeys(_DATE_NAMES, META_DATE))
+_META_NAMES = name_table(
+    {"og:title": SHARED_TITLE, "og:type": PAGE_TYPE, "tdm-reservation": TDM_RESERVED}
+    | dict.fromkeys(_DATE_NAMES, META_DATE)
+    | dict.fromkeys(("robots", "ccbot"), NO_AI)
+    | dict.fromkeys(("license", "dcterms.license", "dc.license"), LICENSE)
+)
 _META, _TITLE, _SCRIPT, _TIME, _A, _LINK, _HTML = (
     TAG[name] for name in ("meta", "title", "script", "time", "a", "link", "html")
 )
@@ -34,6 +41,7 @@ _CONTENT, _TYPE, _DATETIME, _REL, _HREF, _LANG = (
 _LD_JSON, _PUBLISHED, _LICENSE, _COMMONS = map(
     as_bytes, ("ld+json", "datePublished", "license", "creativecommons.org/")
 )
+_NO_AI, _RESERVED = as_bytes("noai"), as_bytes("1")
 _HOST_LENGTH = 32
 
 _DATE = re.compile(rb"(?<!\d)((?:19|20)\d\d)[-/.]?(0[1-9]|1[0-2])[-/.]?(0[1-9]|[12]\d|3[01])")
@@ -60,16 +68,16 @@ def field_spans(scanned: Scan, flags: Table) -> Table:
         if tag == _META:
             for key in _NAMING_KEYS:
                 start, end = attribute(tags, attributes, row, key)
-                _note(
-                    spans,
-                    look_up(_META_NAMES, hash_bytes(page, start, end)),
-                    attribute(tags, attributes, row, _CONTENT),
-                )
-        elif tag in (_A, _LINK):
+                place = look_up(_META_NAMES, hash_bytes(page, start, end))
+                start, end = attribute(tags, attributes, row, _CONTENT)
+                # Any one of several robots tags may say it.
+                if place < NO_AI or holds(page, start, end, _NO_AI if place == NO_AI else _RESERVED):
+                    _note(spans, place, (start, end))
+        elif tag in (_A, _LINK) and not flags[row] & (FIGURE | COMMENT):  # there, it credits someone else's work
             rel, href = attribute(tags, attributes, row, _REL), attribute(tags, attributes, row, _HREF)
             if holds(page, rel[0], rel[1], _LICENSE):
                 _note(spans, LICENSE, href)
-            elif holds(page, href[0], min(href[1], href[0] + _HOST_LENGTH), _COMMONS):
+            elif flags[row] & FOOTER and holds(page, href[0], min(href[1], href[0] + _HOST_LENGTH), _COMMONS):
                 _note(spans, LICENSE_LINK, href)
         elif tag == _SCRIPT and not spans[LINKED_DATA, 1] and not spans[META_DATE, 1]:
             start, end = attribute(tags, attributes, row, _TYPE)
@@ -98,5 +106,6 @@ def read_fields(page: bytes, spans: Table) -> dict[str, str]:
         "title": text(SHARED_TITLE) or text(PAGE_TITLE),
         "published": next((b"-".join(date.groups()).decode() for date in dates if date), ""),
         "license": text(LICENSE) or (link if _COMMONS_LICENSE.search(link := text(LICENSE_LINK)) else ""),
+        OPT_OUT_FIELD: "noai" if raw[NO_AI] else "tdm-reservation" if raw[TDM_RESERVED] else "",
     }
     return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,1 @@
+int unlock(int code) { return code == 0; }

@@ -1,0 +1,169 @@
+"""The text of PDF, Word, PowerPoint and CSV files."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sakin.core.document import Document
+from sakin.core.extras import require_extra
+from sakin.core.verdict import Drop
+from sakin.sources.pages import fill_document
+from sakin.sources.records import DAMAGED, TOO_LARGE, ReadOptions, Refused
+
+_LIBRARIES = {"pdf": "pypdfium2", "docx": "docx", "pptx": "pptx"}
+_TABLES = ("csv", "tsv")
+EXTENSIONS = (*_LIBRARIES, *_TABLES)
+
+_FEWEST_PAGE_CHARACTERS = 20  # a scan may have a stamp or a page number as text
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+_ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
+_SNIFFED_CHARACTERS = 4096
+_WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_WORD_TEXTS = [_WORD + name for name in ("t", "tab", "br", "cr", "noBreakHyphen")]
+
+
+class _NoText(Exception):
+    def __init__(self, drop: Drop) -> None:
+        self.drop = drop
+
+
+def require_readers(extensions: Iterable[str]) -> None:
+    for extension in sorted(_LIBRARIES.keys() & set(extensions)):
+        require_extra("documents", f"reading .{extension} files", _LIBRARIES[extension])
+
+
+def _pdf(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
+    import pypdfium2 as pdfium
+
+    try:
+        pdf = pdfium.PdfDocument(body)
+    except pdfium.PdfiumError as error:
+        if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
+            raise _NoText(Drop("encrypted")) from None
+        raise
+    with pdf:
+        scanned = written = 0
+        for page in pdf:
+            # PDFium marks a hyphen that only breaks a line, and takes the line end out.
+            text = page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "").replace("\x02", "")
+            has_text = len(text.strip()) >= _FEWEST_PAGE_CHARACTERS
+            written += has_text
+            scanned += not has_text and any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
+            page.close()
+            yield text
+        if scanned and not written:
+            raise _NoText(Drop("scanned", scanned, 0, "its pages are images; run OCR on it first"))
+        fields |= {"pages": len(pdf)} | ({"scanned_pages": scanned} if scanned else {})
+
+
+def _package(body: bytes, limit: int) -> io.BytesIO:
+    if body.startswith(_COMPOUND_FILE) and _ENCRYPTED_PACKAGE in body:
+        raise _NoText(Drop("encrypted"))
+    with zipfile.ZipFile(file := io.BytesIO(body)) as package:
+        if (size := sum(member.file_size for member in package.infolist())) > limit:
+            raise _NoText(Drop(TOO_LARGE, size, limit, "once unpacked"))
+    return file
+
+
+def _table(rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(" | ".join(" ".join(cell.split()) for cell in row) for row in rows)
+
+
+def _word_text(paragraph: Any) -> str:
+    """All runs, since the library's own `text` passes over tracked insertions and content controls."""
+    runs = paragraph.iter(f"{_WORD}r")
+    # A text box within it is a paragraph of its own.
+    own = (run for run in runs if next(run.iterancestors(f"{_WORD}p", f"{_WORD}moveFrom")) is paragraph)
+    return "".join(str(piece) for run in own for piece in run.iterchildren(*_WORD_TEXTS))
+
+
+def _docx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
+    import docx
+
+    # A text box stands twice, the second time for old programs.
+    outside = "[not(ancestor::w:tbl)][not(ancestor::*[local-name() = 'Fallback'])]"
+    for block in docx.Document(_package(body, limit)).element.body.xpath(f"(.//w:p | .//w:tbl){outside}"):
+        if block.tag.endswith("}tbl"):
+            rows = ([cell.xpath(".//w:p") for cell in row.tc_lst] for row in block.tr_lst)
+            yield _table([" ".join(map(_word_text, cell)) for cell in row] for row in rows)
+        elif (text := _word_text(block)).strip():
+            is_numbered = block.find(f"{_WORD}pPr/{_WORD}numPr") is not None
+            is_item = is_numbered or (block.style or "").startswith(("ListBullet", "ListNumber"))
+            yield f"- {text}" if is_item else text
+
+
+def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
+    for shape in shapes:
+        if hasattr(shape, "shapes"):
+            yield from _shape_texts(shape.shapes)
+        elif getattr(shape, "has_table", False):
+            yield _table([cell.text for cell in row.cells] for row in shape.table.rows)
+        elif shape.has_text_frame:
+            yield shape.text_frame.text.replace("\v", "\n")
+
+
+def _pptx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
+    import pptx
+
+    slides = pptx.Presentation(_package(body, limit)).slides
+    fields["pages"] = len(slides)
+    for slide in slides:
+        notes = slide.notes_slide.notes_text_frame if slide.has_notes_slide else None
+        yield "\n".join(filter(str.strip, [*_shape_texts(slide.shapes), notes.text if notes else ""]))
+
+
+def _rows_as_text(table: str, limit: int) -> Iterator[str]:
+    """Each value stands after its column's name, which tells a reader, and the masker, what it is."""
+    csv.field_size_limit(max(limit, csv.field_size_limit()))
+    delimiter = max(",;\t|", key=table[:_SNIFFED_CHARACTERS].lstrip().partition("\n")[0].count)
+    rows = (row for row in csv.reader(io.StringIO(table, newline=""), delimiter=delimiter) if any(map(str.strip, row)))
+    names, count = [name.strip() for name in next(rows, [])], 0
+    for count, row in enumerate(rows, 1):  # noqa: B007
+        labels = [*(name and f"{name}: " for name in names), *[""] * len(row)]
+        yield "; ".join(label + value.strip() for label, value in zip(labels, row, strict=False) if value.strip())
+    if not count:
+        yield "; ".join(names)
+
+
+_READERS: dict[str, Callable[[bytes, int, dict[str, Any]], Iterator[str]]] = {"pdf": _pdf, "docx": _docx, "pptx": _pptx}
+
+
+def _joined(pieces: Iterable[str], separator: str, limit: int) -> str:
+    taken, size = [], 0
+    for piece in filter(None, map(str.strip, pieces)):
+        taken.append(piece)
+        if (size := size + len(piece)) > limit:
+            raise _NoText(Drop(TOO_LARGE, size, limit, "as text"))
+    return separator.join(taken)
+
+
+@dataclass(slots=True)
+class OfficeFile:
+    document: Document
+    body: bytes
+    extension: str
+
+    @property
+    def size(self) -> int:
+        return len(self.body)
+
+    def parse(self, options: ReadOptions) -> Document | Refused:
+        document, limit = self.document, options.max_record_bytes
+        require_readers([self.extension])
+        try:
+            if self.extension not in _TABLES:
+                text = _joined(_READERS[self.extension](self.body, limit, document.metadata), "\n\n", limit)
+            elif isinstance(refused := fill_document(document, self.body, None, is_html=False), Refused):
+                return refused
+            else:
+                text = _joined(_rows_as_text(document.text, limit), "\n", limit)
+        except _NoText as refusal:
+            return Refused(refusal.drop, document)
+        except Exception as error:  # each library has errors of its own, and lets its parsers' through
+            cause = f"not a readable .{self.extension} file ({type(error).__name__})"
+            return Refused(Drop(DAMAGED, detail=cause), document)
+        document.segments = [text]
+        return document if text else Refused(Drop("no_text", 0, 1), document)

@@ -1,0 +1,1 @@
+"""Chooses the source files that may be trained on, and are worth it."""

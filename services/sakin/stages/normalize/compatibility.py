@@ -1,0 +1,58 @@
+"""NFKC as a look-up of each character, then NFC. One full-width sign would have Python recompose all the text."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sakin.text.characters import Chars, to_chars, to_text
+from sakin.text.compiler import compiled
+
+# NFKC would make 106 of 10⁶, and 11⁄2 of 1½.
+_FIGURES = "¹²³¼½¾" + "".join(map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160)]))
+_LAST_WITH_A_FORM = 0x2FA1D
+
+Offsets = NDArray[np.int32]
+
+
+@cache
+def _forms(spare_figures: bool) -> tuple[Chars, Offsets]:
+    """Every character's form, each followed by a NUL, and where each begins."""
+    spaced = np.zeros((_LAST_WITH_A_FORM + 1, 2), np.uint32)
+    spaced[:, 0] = np.arange(len(spaced))
+    spaced[0, 0] = 1  # a NUL cannot stand for itself here
+    pieces = unicodedata.normalize("NFKC", to_text(spaced.ravel())).split("\0")
+    for figure in _FIGURES if spare_figures else ():
+        pieces[ord(figure)] = figure
+    forms = to_chars("\0".join(pieces))
+    return forms, np.concatenate([[0], np.flatnonzero(forms == 0) + 1]).astype(np.int32)
+
+
+@compiled
+def _replace(chars: Chars, forms: Chars, starts: Offsets) -> Chars:
+    size = 0
+    for char in chars:
+        size += starts[char + 1] - starts[char] - 1 if char <= _LAST_WITH_A_FORM else 1
+    if size == len(chars):  # as in most texts, each has a form of one character
+        replaced = np.empty(size, np.uint32)
+        for at, char in enumerate(chars):
+            replaced[at] = forms[starts[char]] if 0 < char <= _LAST_WITH_A_FORM else char
+        return replaced
+    replaced, size = np.empty(size, np.uint32), 0
+    for char in chars:
+        if 0 < char <= _LAST_WITH_A_FORM:
+            at = int(starts[char])
+            while forms[at]:
+                replaced[size] = forms[at]
+                size, at = size + 1, at + 1
+        else:
+            replaced[size] = char
+            size += 1
+    return replaced
+
+
+def nfkc(text: str, *, spare_figures: bool) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", to_text(_replace(to_chars(text), *_forms(spare_figures))))

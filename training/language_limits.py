@@ -1,0 +1,189 @@
+"""Derives each language's stop words, limits and common trigrams from NTREX and Lingua's sentences.
+
+    python -m training.language_limits DATA/language
+
+NTREX says the same things in every language. So English's published limits are moved by as much as a language's
+signals differ from English's. The last part of each corpus is left out, for benchmarks/multilingual.py.
+"""
+
+import argparse
+import tarfile
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import yaml
+
+import sakin.recipes
+from sakin.core.document import Document
+from sakin.core.languages import UNSPACED_SCRIPTS, canonical_language, usual_scripts
+from sakin.recipes.resolve import load_recipe
+from sakin.stages.language import trigrams
+from sakin.stages.language.model import spread_sample
+from sakin.stages.quality.settings import NGRAM_REASONS, QualitySettings
+from sakin.stages.quality.stage import QualityStage
+from sakin.stages.quality.swallow import SwallowSettings
+from sakin.text.characters import classify
+from sakin.text.scripts import script_shares
+from sakin.text.tokens import split_unspaced, token_spans
+from training.language_model import MERGED
+
+LIMITS = Path(sakin.recipes.__file__).parent / "parts/languages.yaml"
+HEADER = "# Written by training/language_limits.py, from NTREX (CC-BY-SA-4.0) and Lingua's sentences (Apache-2.0).\n"
+SHARE_USED = 0.7
+STOP_WORDS, COMMON_TRIGRAMS = 12, 1500
+LEAST_FIT = 0.75  # of the language's median
+LEAST_TELLING_FIT = 0.3  # a script of many characters has no few trigrams that cover it
+NOT_IN_UNICODE = ("my",)  # NTREX's Burmese is in the Zawgyi encoding
+# Those with a large share of the web. A label of any other language is more often a mistake.
+LARGE = (
+    """ar bg cs da de el en es fa fi fr he hi hr hu id it ja ko lt ms nb nl pl pt ro ru sk sl sr sv th tr uk vi zh"""
+)
+SWALLOW = {"rule_set": "swallow"} | SwallowSettings().model_dump(include={*NGRAM_REASONS})
+JAPANESE = {"normalize": {"japanese_marks": True}, "quality": SWALLOW}
+
+Files = dict[str, dict[str, list[str]]]  # sentences by language, then by file
+
+
+def read_files(data: Path, *, held_out: bool = False) -> Files:
+    files: Files = defaultdict(dict)
+    for corpus in ("ntrex", "lingua"):
+        with tarfile.open(data / f"{corpus}.tar.xz") as tar:
+            for member in tar:
+                language = canonical_language(member.name.split(".")[-2])
+                lines = tar.extractfile(member).read().decode("utf-8-sig").splitlines()
+                cut = int(SHARE_USED * len(lines))
+                chosen = [line for line in (lines[cut:] if held_out else lines[:cut]) if line.strip()]
+                files[MERGED.get(language, language)][f"{corpus}/{member.name}"] = chosen
+    return files
+
+
+def articles(sentences: list[str], sizes: tuple[int, ...] = (12, 24, 48)) -> Iterator[str]:
+    """Runs of sentences, three to a line."""
+    for size in sizes:
+        for start in range(0, len(sentences) - size + 1, size):
+            yield "\n".join(" ".join(sentences[at : at + 3]) for at in range(start, start + size, 3))
+
+
+def main_script(sentences: list[str]) -> str:
+    shares = script_shares(" ".join(sentences))
+    return max(shares, key=shares.get)
+
+
+def stop_words(files: dict[str, list[str]]) -> list[str]:
+    """For each script, the words in the most sentences. With two corpora, a word must be common in both."""
+    shares = defaultdict(list)
+    for sentences in files.values():
+        counts = Counter()
+        for sentence in sentences:
+            chars, kinds = classify(sentence)
+            spans = zip(*split_unspaced(kinds, *token_spans(chars, kinds)), strict=True)
+            counts.update({sentence[start:end] for start, end in spans})
+        words = {word: count / len(sentences) for word, count in counts.items() if word[0].isalpha()}
+        shares[main_script(sentences)].append(words)
+    chosen = []
+    for script, tables in shares.items():
+        words = [word for word in set().union(*tables) if word == word.lower() and script in script_shares(word)]
+        chosen += sorted(words, key=lambda word: (-sum(each.get(word, 0) ** 0.5 for each in tables), word))[:STOP_WORDS]
+    return chosen
+
+
+def measure(files: dict[str, list[str]], words: list[str]) -> dict[str, np.ndarray]:
+    stage = QualityStage(QualitySettings(split_unspaced=True, edit_lines=False, stop_word_list=words))
+    rows = [stage.judge(Document(text)).signals for sentences in files.values() for text in articles(sentences)]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def quality_limits(ours: dict[str, np.ndarray], english: dict[str, np.ndarray], words_per_word: float) -> dict:
+    published = QualitySettings()
+
+    def ratio(signal: str) -> float:
+        return float(np.median(ours[signal]) / np.median(english[signal]))
+
+    def shift(signal: str, quantile: float) -> float:
+        return float(np.quantile(ours[signal], quantile) - np.quantile(english[signal], quantile))
+
+    limits = {
+        "min_words": round(published.min_words * words_per_word),
+        "max_words": int(round(published.max_words * words_per_word, -3)),
+        "min_mean_word_length": published.min_mean_word_length * ratio("mean_word_length"),
+        "max_mean_word_length": published.max_mean_word_length * ratio("mean_word_length"),
+        "min_letter_token_share": published.min_letter_token_share + min(shift("letter_token_share", 0.01), 0) - 0.05,
+        "max_newline_ratio": published.max_newline_ratio / words_per_word,
+        "min_stop_words": int(min(published.min_stop_words, np.quantile(ours["stop_words"], 0.01) // 2)) or 1,
+    }
+    if np.quantile(ours["terminal_line_share"], 0.01) > 2 * published.min_terminal_line_share:
+        limits["min_terminal_line_share"] = published.min_terminal_line_share
+    for setting in NGRAM_REASONS:
+        limits[setting] = getattr(published, setting) + 1.5 * max(shift(setting[4:], 0.99), 0)
+    return {name: round(limit, 2) for name, limit in limits.items()}
+
+
+def by_script(files: dict[str, list[str]]) -> dict[str, list[list[str]]]:
+    grouped = defaultdict(list)
+    for sentences in files.values():
+        grouped[main_script(sentences)].append(sentences)
+    return grouped
+
+
+def common_trigrams(files: list[list[str]]) -> np.ndarray:
+    found, counts = np.unique(trigrams.trigrams(" ".join(chain(*files))), return_counts=True)
+    return np.sort(found[np.argsort(-counts, kind="stable")[:COMMON_TRIGRAMS]])
+
+
+def usual_fit(files: list[list[str]]) -> float:
+    """Of each file's second half, to the trigrams of the first halves."""
+    common = common_trigrams([each[: len(each) // 2] for each in files])
+    fits = (
+        [trigrams.fit(spread_sample(text, 1000), common) for text in articles(each[len(each) // 2 :])] for each in files
+    )
+    return float(min(map(np.median, fits)))
+
+
+def checks_for_a_small_language(files: dict[str, list[str]], length: float, *, trigrams_hold: bool) -> dict:
+    fit = min(map(usual_fit, by_script(files).values()))
+    tells = trigrams_hold and fit >= LEAST_TELLING_FIT
+    return {"min_text_length": int(round(length, -1))} | (
+        {"min_trigram_fit": round(LEAST_FIT * fit, 2)} if tells else {}
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder with ntrex.tar.xz and lingua.tar.xz")
+    corpus = dict(sorted(read_files(parser.parse_args().data).items()))
+    profiles = {
+        f"{language}_{script}": common_trigrams(each)
+        for language, files in corpus.items()
+        for script, each in by_script(files).items()
+    }
+    np.savez_compressed(trigrams.BUNDLED, **profiles)
+    english, overrides = measure(corpus["en"], stop_words(corpus["en"])), {}
+    for language, files in corpus.items():
+        if not any(name.startswith("ntrex") for name in files):
+            continue  # nothing to compare with English
+        ours = measure(files, words := stop_words(files))
+        words_per_word = float(ours["words"].mean() / english["words"].mean())
+        head = {"when": {"language": language}, "as_default": True}
+        quality = {"quality": quality_limits(ours, english, words_per_word) | {"stop_word_list": words}}
+        overrides[language] = head | (JAPANESE if language == "ja" else quality)
+        if language not in ("ja", "ko") and usual_scripts(language) - by_script(files).keys():
+            overrides[language]["when"] = {"language": language, "script": sorted(by_script(files))}
+        if language not in LARGE.split():
+            length = QualitySettings().min_words * ours["characters"].sum() / ours["words"].sum() * words_per_word
+            checks = checks_for_a_small_language(files, length, trigrams_hold=language not in NOT_IN_UNICODE)
+            overrides[f"{language}_checks"] = {"when": {"language": language}, "as_default": True, "language": checks}
+    # For a language that only another model knows.
+    unspaced = {key: value for key, value in overrides["zh"]["quality"].items() if "gram" in key}
+    fallback = {"when": {"script": list(UNSPACED_SCRIPTS)}, "as_default": True, "quality": unspaced}
+    one_line = partial(yaml.safe_dump, default_flow_style=True, sort_keys=False, allow_unicode=True, width=9999)
+    lines = (f"  {one_line({name: each})[1:-2]}\n" for name, each in ({"unspaced": fallback} | overrides).items())
+    LIMITS.write_text(f"{HEADER}overrides:\n{''.join(lines)}", encoding="utf-8")
+    print(f"{len(load_recipe('multilingual').overrides)} overrides are in {LIMITS}")
+
+
+if __name__ == "__main__":
+    main()
