@@ -40,6 +40,11 @@ class Inputs:
         return sum(1 for _ in read_pages(self.pages))
 
     @cached_property
+    def page_texts(self) -> list[Document]:
+        """Extracted and normalised, in every language, with nothing filtered or masked."""
+        return list(Pipeline(only="extract,normalize", set={"pii.enabled": False}).clean(read_pages(self.pages)))
+
+    @cached_property
     def one_page(self) -> Path:
         """An English article that every tool keeps, so that each loads all that it needs."""
         folder = self._folder("one")

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+ROOT = Path(__file__).parent.parent
 SAKIN = [sys.executable, "-m", "sakin"]
 
 
@@ -40,3 +41,7 @@ def measure(command: list[str | Path], cores: int = 1) -> Usage:
 def sakin_run(*arguments: str | Path, cores: int = 1) -> Usage:
     with tempfile.TemporaryDirectory() as output:
         return measure([*SAKIN, "run", *arguments, "-o", output], cores)
+
+
+def peer(name: str, job: str, *arguments: str | Path) -> Usage:
+    return measure([ROOT / f".peers/{name}/bin/python", ROOT / f"benchmarks/peers/{name}_job.py", job, *arguments])

@@ -13,20 +13,13 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.inputs import Inputs, read_pages
-from benchmarks.measure import SAKIN, Usage, measure, sakin_run
+from benchmarks.measure import ROOT, SAKIN, measure, peer, sakin_run
 from benchmarks.sections import run_sections
 from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
 from tests.samples import prose, write_jsonl
-
-ROOT = Path(__file__).parent.parent
-
-
-def peer(name: str, job: str, source: Path, target: Path, inputs: Inputs) -> Usage:
-    script = ROOT / f"benchmarks/peers/{name}_job.py"
-    return measure([ROOT / f".peers/{name}/bin/python", script, job, source, target, inputs.lid])
 
 
 def stage(recipe: str, name: str):
@@ -38,7 +31,7 @@ def peers(inputs: Inputs) -> None:
     """CPU time for each page, from WARC to deduplicated output, on one core."""
 
     def peer_pipeline(name: str):
-        return lambda pages: peer(name, "pipeline", pages, Path(tempfile.mkdtemp(dir=inputs.scratch)), inputs)
+        return lambda pages: peer(name, "pipeline", pages, Path(tempfile.mkdtemp(dir=inputs.scratch)), inputs.lid)
 
     tools = {
         "sakin web": sakin_run,
@@ -65,7 +58,7 @@ def rules(inputs: Inputs) -> None:
     rows = [{"id": f"t{n}", "text": kept.segments[0]} for n, kept in enumerate(verdicts) if isinstance(kept, Keep)]
     texts, answers = inputs.scratch / "texts.jsonl", inputs.scratch / "verdicts.json"
     texts.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    peer("datatrove", "verdicts", texts, answers, inputs)
+    peer("datatrove", "verdicts", texts, answers, inputs.lid)
     theirs = json.loads(answers.read_text())
 
     quality, documents = stage("fineweb", "quality"), [Document(row["text"]) for row in rows]
@@ -91,7 +84,7 @@ def japanese(inputs: Inputs) -> None:
     # Each takes under a second, so the best of several turns counts.
     seconds = their_seconds = float("inf")
     for _ in range(5):
-        peer("hojichar", "verdicts", path, answers, inputs)
+        peer("hojichar", "verdicts", path, answers, inputs.lid)
         theirs, pipeline, start = json.loads(answers.read_text()), Pipeline("japanese"), time.process_time()
         outcomes = list(pipeline.judge(text for _, text in texts))
         seconds, their_seconds = min(seconds, time.process_time() - start), min(their_seconds, theirs["seconds"])

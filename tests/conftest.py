@@ -12,7 +12,10 @@ os.environ["NUMBA_BOUNDSCHECK"] = "1"
 # gRPC would restart its threads in each worker that `sakin.run` forks, and can crash there.
 os.environ["GRPC_ENABLE_FORK_SUPPORT"] = "0"
 
-from tests.servers import WebServer, start_minio, start_redis, start_redis_cluster
+from sakin import SakinError
+from sakin.stores.assets import fetch_asset
+from tests.models import JudgeServer
+from tests.servers import WebServer, lacking, start_minio, start_redis, start_redis_cluster
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=200)
 settings.load_profile("seeded")
@@ -83,3 +86,25 @@ def bucket(minio, monkeypatch):
     client = Minio(endpoint=f"127.0.0.1:{minio.port}", access_key="tester", secret_key="tester-secret", secure=False)
     client.make_bucket(name)
     return f"s3://{name}"
+
+
+@pytest.fixture
+def judge():
+    with JudgeServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def hub(tmp_path_factory, monkeypatch):
+    """Downloads a model, once for all tests."""
+    monkeypatch.setenv("SAKIN_CACHE", str(tmp_path_factory.getbasetemp() / "models"))
+
+    def fetched(name):
+        try:
+            fetch_asset(f"hf://{name}", "model")
+        except SakinError:
+            lacking(f"the model {name}")
+        return name
+
+    return fetched

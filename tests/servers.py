@@ -7,6 +7,7 @@ import socket
 import subprocess
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,17 @@ def is_listening(port, host="127.0.0.1"):
 
 def find_program(name):
     return shutil.which(name) or shutil.which(name, path=SERVERS / "bin") or lacking(name)
+
+
+def english_spacy_model():
+    folder = Path(os.getenv("SAKIN_TEST_SPACY") or SERVERS / "spacy/en_core_web_sm")
+    return (
+        str(folder)
+        if folder.exists()
+        else "en_core_web_sm"
+        if find_spec("en_core_web_sm")
+        else lacking("en_core_web_sm")
+    )
 
 
 def lacking(name):
@@ -145,6 +157,14 @@ class WebServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.faults, self.requests, self.honours_ranges = {}, [], [], True
 
+    def serve_hub_dataset(self, name, commit, files):
+        """As much of the Hugging Face hub as a download needs."""
+        about = {"id": name, "sha": commit, "siblings": [{"rfilename": path} for path in files]}
+        tree = [{"type": "file", "path": path, "size": len(data), "oid": commit} for path, data in files.items()]
+        self.files[f"/api/datasets/{name}/revision/main"] = json.dumps(about).encode()
+        self.files[f"/api/datasets/{name}/tree/{commit}"] = json.dumps(tree).encode()
+        self.files |= {f"/datasets/{name}/resolve/{commit}/{path}": data for path, data in files.items()}
+
     def handle_error(self, request, client_address):
         """A client that has seen enough hangs up."""
 
@@ -164,9 +184,12 @@ class _Handler(BaseHTTPRequestHandler):
         body = server.files[path][start:]
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("X-Repo-Commit", "0" * 40)
         self.send_header("ETag", str(hash(server.files[path])))
         self.end_headers()
-        return self.wfile.write(body[: fault[1]] if fault else body)
+        return self.command == "HEAD" or self.wfile.write(body[: fault[1]] if fault else body)
+
+    do_HEAD = do_GET
 
     def log_message(self, *arguments):
         pass

@@ -2,6 +2,7 @@
 
 datatrove_job.py pipeline WARC_FOLDER WORK LID_MODEL   FineWeb from WARC to deduplicated JSONL
 datatrove_job.py verdicts TEXTS_JSONL OUT LID_MODEL    keep or drop for each text, and the rules' CPU time
+datatrove_job.py pii TEXTS_JSONL OUT LID_MODEL         the spans that it would replace, and the CPU time
 """
 
 import json
@@ -71,6 +72,23 @@ def verdicts(texts: str, output: str) -> None:
     Path(output).write_text(json.dumps({"english": english, "reasons": reasons, "seconds": seconds}))
 
 
+def pii(texts: str, output: str) -> None:
+    formatter = PIIFormatter()
+    with Path(texts).open(encoding="utf-8") as lines:
+        rows = [json.loads(line)["text"] for line in lines]
+    start = time.process_time()
+    spans = [
+        [
+            (*match.span(), kind)
+            for kind, replacer in (("email", formatter.emails_replacer), ("ip", formatter.ip_replacer))
+            for match in replacer.regex.finditer(text)
+            if not replacer.validator or replacer.validator(match[0])
+        ]
+        for text in rows
+    ]
+    Path(output).write_text(json.dumps({"spans": spans, "seconds": time.process_time() - start}))
+
+
 if __name__ == "__main__":
     job, source, target, FT176LID.MODEL_URL = sys.argv[1:]
-    {"pipeline": pipeline, "verdicts": verdicts}[job](source, target)
+    {"pipeline": pipeline, "verdicts": verdicts, "pii": pii}[job](source, target)

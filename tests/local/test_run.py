@@ -59,7 +59,7 @@ def test_the_manifest_describes_the_snapshot(corpus, out):
     manifest = json.loads((folder / "manifest.json").read_text())
     assert (manifest["format_version"], manifest["recipe"]["language"]["keep"]) == (1, ["en"])
     assert [source["files"][0]["name"] for source in manifest["sources"]] == sorted(map(str, corpus.iterdir()))
-    assert {"extract.model", "language.model"} == manifest["models"].keys()
+    assert {"extract.model", "language.model", "safety.words.adult[0]"} < manifest["models"].keys()
     for shard in manifest["shards"]:
         assert shard["checksum"] == "sha256:" + hashlib.sha256((folder / shard["path"]).read_bytes()).hexdigest()
     assert (folder / "_SUCCESS").exists()

@@ -15,7 +15,7 @@ from sakin.stores.objects import open_store
 from tests.samples import cli, command, dropped, kept
 from tests.servers import free_port, wait_until
 
-STAGES = "url+extract+language+normalize+code+quality+pii+dedup"
+STAGES = "url+extract+language+normalize+code+quality+safety+score+decontam+pii+dedup"
 
 
 class Service:

@@ -12,6 +12,11 @@ code:
 pii:
   kinds: [secret, email, ip]
   secret_rules: credsweeper
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
 dedup:
   near: true
   exact_fields: []

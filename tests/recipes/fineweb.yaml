@@ -33,7 +33,7 @@ language:
   scripts: []
   min_text_length: null
   min_trigram_fit: null
-normalize: {form: NFC, spare_code: false, spare_figures: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+normalize: {form: NFC, spare_code: false, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
   remove_tags: true, japanese_marks: false, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: false
@@ -90,6 +90,11 @@ quality:
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret]
   secret_rules: null
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
 dedup:
   near: true
   exact_fields: []

@@ -33,7 +33,7 @@ language:
   scripts: []
   min_text_length: null
   min_trigram_fit: null
-normalize: {form: NFKC, spare_code: false, spare_figures: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+normalize: {form: NFKC, spare_code: false, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
   remove_tags: true, japanese_marks: true, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
@@ -62,9 +62,38 @@ quality:
   max_repeated_sentence_share: 0.3
   max_repeated_sentence_char_share: 0.2
   footer_phrases: [all rights reserved, 無断転載, 禁じます, この記事へのトラックバック, この記事へのコメント, コメントを書く, ページの先頭へ, プライバシーポリシー, 特定商取引法, スポンサーリンク]
+safety:
+  domains: {}
+  words:
+    adult:
+      lists: []
+      bundled: true
+      max_share: 0.03
+      min_different: 3
+    spam:
+      lists: []
+      bundled: true
+      max_share: 0.04
+      min_different: 4
+    abuse:
+      lists: []
+      bundled: true
+      max_share: null
+      min_different: 2
+  max_keyword_share: 0.4
+  max_hosts_per_word: 0.15
+  min_words: 100
+  min_hosts: 50
+  classifiers: {}
+  vote: null
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
   secret_rules: null
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
 dedup:
   near: true
   exact_fields: []

@@ -41,7 +41,7 @@ language:
   scripts: []
   min_text_length: null
   min_trigram_fit: null
-normalize: {form: NFC, spare_code: false, spare_figures: true, remove_stray_joiners: true, repair_mojibake: true, decode_entities: true,
+normalize: {form: NFC, spare_code: false, spare_notation: true, remove_stray_joiners: true, repair_mojibake: true, decode_entities: true,
   remove_tags: true, japanese_marks: false, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
@@ -95,9 +95,38 @@ quality:
   min_letter_share: null
   max_url_share: null
   max_misread_word_share: null
+safety:
+  domains: {}
+  words:
+    adult:
+      lists: []
+      bundled: true
+      max_share: 0.03
+      min_different: 3
+    spam:
+      lists: []
+      bundled: true
+      max_share: 0.04
+      min_different: 4
+    abuse:
+      lists: []
+      bundled: true
+      max_share: null
+      min_different: 2
+  max_keyword_share: 0.4
+  max_hosts_per_word: 0.15
+  min_words: 100
+  min_hosts: 50
+  classifiers: {}
+  vote: null
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
   secret_rules: null
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
 dedup:
   near: true
   exact_fields: []

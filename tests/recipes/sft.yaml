@@ -13,7 +13,7 @@ language:
   scripts: []
   min_text_length: null
   min_trigram_fit: null
-normalize: {form: NFKC, spare_code: true, spare_figures: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: false,
+normalize: {form: NFKC, spare_code: true, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: false,
   remove_tags: false, japanese_marks: false, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
@@ -70,9 +70,14 @@ quality:
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
   secret_rules: null
+  presidio: {en: null, ja: null}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
 dedup:
   near: false
-  exact_fields: [messages, conversations, conversation]
+  exact_fields: [messages, conversations, conversation, contents, tools]
   tokens: words
   fold_numbers: true
   ngram: 5
@@ -87,3 +92,7 @@ overrides:
     when:
       language: [ja]
     normalize: {japanese_marks: true}
+  chinese:
+    when:
+      language: [zh, yue]
+    normalize: {form: NFC}

@@ -47,7 +47,7 @@ def test_word_and_powerpoint_keep_their_order_lists_tables_and_notes(files, out)
     slide.notes_slide.notes_text_frame.text = "Speak slowly"
     slides.save(files / "talk.pptx")
     assert texts(files, out) == {
-        "sub/Notes.DOCX": "経費の精算\n\n- 領収書\n\na | b\nc | d\n\nEnds here",
+        "sub/Notes.DOCX": "経費の精算\n\n- 領収書\n\na | b\n\nc | d\n\nEnds here",
         "talk.pptx": "Plan\nFirst\nSecond\nGrouped\nSpeak slowly",
     }
 
@@ -57,6 +57,24 @@ def test_a_table_reads_the_same_however_a_spreadsheet_saved_it(files, out, delim
     table = '場所|説明\r\n\r\n上流の曲がり角|"流れがゆるやかで、砂がたまりやすい場所です"\r\n|\r\n'
     (files / "a.csv").write_bytes(table.replace("|", delimiter).encode(encoding))
     assert texts(files, out) == {"a.csv": "場所: 上流の曲がり角; 説明: 流れがゆるやかで、砂がたまりやすい場所です"}
+
+
+def test_a_tables_headings_reach_the_masker_and_hidden_text_stays_hidden(files, out):
+    rows = [["Name", "Phone", "Password"], ["Front desk", "4158675306", "Tr0ub4dor3xT"]]
+    word = docx.Document()
+    for cell, text in zip(word.add_table(2, 3)._cells, [*rows[0], *rows[1]], strict=True):
+        cell.text = text
+    power = word.add_paragraph("10")
+    power.add_run("6").font.superscript = power.add_run("draft").font.hidden = True
+    word.save(files / "a.docx")
+    (files / "b.csv").write_text("sep=;\nStaff list\n" + "\n".join(map(";".join, rows)))
+    (files / "c.csv").write_text("Bend,415-867-5303\nMill,415-867-5304")
+    line = "Name: Front desk; Phone: [PHONE]; Password: [SECRET]"
+    assert list(texts(files, out).values()) == [
+        f"{line}\n\n10^6",
+        f"Staff list\n{line}",
+        "Bend | [PHONE]\nMill | [PHONE]",
+    ]
 
 
 def test_files_without_text_are_counted_by_reason_and_the_rest_go_on(files, out):

@@ -98,10 +98,13 @@ def test_a_default_gives_way_to_a_later_setting_for_the_whole_stage():
 
 
 def test_paths_in_an_override_start_from_the_recipe_file(tmp_path):
-    text = "extends: web\noverrides:\n  no:\n    when: {language: no}\n    url: {block_lists: lists}"
+    text = "extends: web\noverrides:\n  no:\n    when: {language: no}\n    safety: {words: {spam: {lists: spam.txt}}}"
     (tmp_path / "mine.yaml").write_text(text)
     override = load_recipe(tmp_path / "mine.yaml").resolved()["overrides"]["no"]
-    assert override == {"when": {"language": ["nb"]}, "url": {"block_lists": [str(tmp_path / "lists")]}}
+    assert override == {
+        "when": {"language": ["nb"]},
+        "safety": {"words": {"spam": {"lists": [str(tmp_path / "spam.txt")]}}},
+    }
 
 
 @pytest.mark.parametrize(
@@ -113,6 +116,8 @@ def test_paths_in_an_override_start_from_the_recipe_file(tmp_path):
         ({"when": {}, "quality": {"min_words": -1}}, r"overrides\.mine\.quality\.min_words is -1"),
         ({"when": {"language": "German"}, "quality": {"min_words": 1}}, "not a language code"),
         ({"when": {"host": "https://a.example"}, "quality": {"min_words": 1}}, "give hosts"),
+        ({"when": {"langauge": "en"}, "quality": {"min_words": 1}}, "did you mean language"),
+        ({"when": {"language": "en"}, "extract": {"licenses": "by"}}, "before the language is known"),
     ],
 )
 def test_a_bad_override_is_named(override, message):

@@ -10,7 +10,7 @@ import sakin
 from sakin import Pipeline
 from tests.samples import EXAMPLES, column, dropped, kept, prose, write_jsonl
 
-CALL = [{"id": "1", "type": "function", "function": {"name": "send", "arguments": '{"to": "someone@example.com"}'}}]
+CALL = [{"id": "1", "type": "function", "function": {"name": "send", "arguments": '{"to":"someone@example.com"}'}}]
 WITH_TOOLS = [
     {"role": "user", "content": [{"type": "text", "text": "Ｓｅｎｄ it"}, {"type": "image_url", "image_url": "a.png"}]},
     {"role": "assistant", "content": None, "tool_calls": CALL},
@@ -49,6 +49,29 @@ def test_tool_calls_and_parts_survive_both_formats_and_a_second_run(tmp_path, ou
     tools, pair = map(json.loads, next(Path(second.location).glob("kept/*")).read_text().splitlines())
     assert (tools["messages"], tools["metadata"]) == (CLEANED, {"rating": 5})
     assert (pair["messages"], pair["metadata"]) == (chat("Add.\n\n1, 2", "3"), rows[1])
+
+
+def test_a_tool_calls_arguments_are_masked_as_json():
+    arguments = {
+        "password": "Tr0ub4dor&3",
+        "card": 4532015112830366,
+        "body": "Hi\nsomeone@example.com\n４１５-867-5301",
+    }
+    call = {"role": "assistant", "tool_calls": [{"function": {"arguments": json.dumps(arguments)}}]}
+    (document,) = Pipeline("sft").clean([{"messages": [*chat("Pay."), call]}])
+    masked = json.loads(document.metadata["messages"][1]["tool_calls"][0]["function"]["arguments"])
+    assert masked == {"password": "[SECRET]", "card": "[CARD]", "body": "Hi\n[EMAIL]\n[PHONE]"}
+
+
+def test_system_prompts_histories_numbers_and_parts_become_messages(tmp_path, out):
+    rows = [{"system": name, "messages": chat("a", "b")} for name in ("Be brief.", "Be kind.")]
+    rows += [{"question": "And 6*7?", "answer": 42, "history": [["6*6?", "36"]]}]
+    rows += [{"contents": [{"role": role, "parts": [{"text": "ㅋㅋ ℝ"}]} for role in ("user", "model")]}]
+    first = sakin.run(write_jsonl(tmp_path / "chats.jsonl", rows), out, recipe="sft")
+    for result in (first, sakin.run(first.location, out, snapshot="again", recipe="sft")):
+        assert [column(row["messages"], "content") for row in kept(result)] == [
+            *(["Be brief.", "a", "b"], ["Be kind.", "a", "b"], ["6*6?", "36", "And 6*7?", "42"], ["ㅋㅋ ℝ"] * 2)
+        ]
 
 
 def test_sharegpt_is_read_from_parquet(tmp_path, out):

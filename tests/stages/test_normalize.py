@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sakin.stages.normalize.compatibility import nfkc
 from sakin.stages.normalize.stage import NormalizeSettings, NormalizeStage
+from sakin.text.compatibility import nfkc
 from tests.samples import outcome
 
 
@@ -70,4 +70,4 @@ def test_nfkc_equals_the_standard_librarys(text):
 
 @given(st.text(st.sampled_from("aeｶﾞﾊﾟか\u3099\u0301\u0323…㌔①ﬁ가\u1100\u1161\u11a8ㄱㅏ\0𝐀\U0002f800\U000e0100²½ ﷺ")))
 def test_the_quick_nfkc_is_pythons(text):
-    assert nfkc(text, spare_figures=False) == unicodedata.normalize("NFKC", text)
+    assert nfkc(text, spare_notation=False) == unicodedata.normalize("NFKC", text)

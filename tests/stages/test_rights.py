@@ -39,6 +39,9 @@ def test_web_honours_opt_outs_in_headers_and_meta_tags_and_samples_none_of_them(
         ('<a rel="license" href="http://creativecommons.org/licenses/by-nc-sa/3.0/de/">x</a>', "license_not_allowed"),
         (f'<figure><figcaption>Photo: <a rel="license" href="{BY_SA}">CC</a></figcaption></figure>', "no_license"),
         (f'<p>Read about <a href="{BY_SA}">this licence</a>.</p>', "no_license"),
+        ('<meta name="license" content="CC BY - NonCommercial - ShareAlike">', "license_not_allowed"),
+        (f'<footer>All rights reserved. Icons by a studio, <a href="{BY_SA}">CC</a></footer>', "no_license"),
+        (f'<link rel="license" href="/terms"><div>Text is licensed under <a href="{BY_SA}">CC</a></div>', None),
         ('<link rel="license" href="/terms">', "no_license"),
     ],
 )

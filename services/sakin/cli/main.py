@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from sakin.cli import mesh
+from sakin.cli import mesh, train
 from sakin.cli.options import EXIT_FAILED, EXIT_INCOMPLETE, IdField, Inputs, Only, Overrides, SnapshotName, TextField
 from sakin.core.errors import SakinError
 
@@ -107,6 +107,15 @@ def recipes(
         print_list()
 
 
+@app.command()
+def decrypt() -> None:
+    """Copy standard input to standard output, with the values that the pii stage has encrypted put back."""
+    from sakin.stages.pii import replacements
+
+    sys.stdout.writelines(map(replacements.decrypt, sys.stdin))
+
+
+app.add_typer(train.commands, name="train")
 app.add_typer(mesh.commands)
 
 
@@ -129,4 +138,5 @@ def main() -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(EXIT_FAILED)
     finally:
-        gc.freeze()
+        if "torch" not in sys.modules:  # whose compiler would then report its objects as leaked
+            gc.freeze()

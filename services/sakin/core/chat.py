@@ -6,13 +6,15 @@ from typing import Any, NamedTuple
 import orjson
 
 from sakin.core.document import Document
+from sakin.core.override import as_label
 
 MESSAGES = "messages"
 SYSTEM, USER, ASSISTANT = "system", "user", "assistant"
 
-_LISTS = (MESSAGES, "conversations", "conversation")
+_LISTS = (MESSAGES, "conversations", "conversation", "contents")
 _PROMPTS, _RESPONSES = ("prompt", "instruction", "question", "input"), ("response", "completion", "output", "answer")
 CHAT_FIELDS = (*_LISTS, *_PROMPTS)
+_HISTORY = "history"
 _ROLES = {"human": USER, "gpt": ASSISTANT, "model": ASSISTANT, "bot": ASSISTANT}
 
 Fields = dict[str, Any]
@@ -21,12 +23,19 @@ Fields = dict[str, Any]
 class Slot(NamedTuple):
     """Where one text stands in a record."""
 
-    holder: Fields
-    key: str
+    holder: Any
+    key: str | int
 
 
 def _is_messages(value: Any) -> bool:
     return isinstance(value, list) and bool(value) and all(isinstance(message, dict) for message in value)
+
+
+def _is_history(value: Any) -> bool:
+    """Alpaca's: earlier questions, each with its answer."""
+    return isinstance(value, list) and all(
+        isinstance(pair, list) and [*map(type, pair)] == [str, str] for pair in value
+    )
 
 
 def chat_fields(record: Fields) -> dict[str, str]:
@@ -36,16 +45,18 @@ def chat_fields(record: Fields) -> dict[str, str]:
         found = (name for name in names if isinstance(record.get(name), str) or _is_messages(record.get(name)))
         return next(({name: role} for name in found), {})
 
+    system = first((SYSTEM, "system_prompt"), SYSTEM)
     if listed := next((name for name in _LISTS if _is_messages(record.get(name))), None):
-        return {listed: USER}
+        return system | {listed: USER}
     prompt, response = first(_PROMPTS, USER), first(_RESPONSES, ASSISTANT)
     if not (prompt and response):
         return {}
-    return first((SYSTEM, "system_prompt"), SYSTEM) | prompt | first(("input", "context"), USER) | response
+    history = {_HISTORY: USER} if _is_history(record.get(_HISTORY)) else {}
+    return system | history | prompt | first(("input", "context"), USER) | response
 
 
 def _content_key(message: Fields) -> str:
-    return next((key for key in ("content", "value", "text") if key in message), "content")
+    return next((key for key in ("content", "value", "text", "parts") if key in message), "content")
 
 
 def message_slots(message: Fields) -> list[Slot]:
@@ -59,6 +70,8 @@ def slots(record: Fields) -> Iterator[Slot]:
     for name in chat_fields(record):
         if isinstance(record[name], str):
             yield Slot(record, name)
+        elif name == _HISTORY:
+            yield from (Slot(pair, side) for pair in record[name] for side in (0, 1))
         else:
             yield from (slot for message in record[name] for slot in message_slots(message))
 
@@ -67,8 +80,12 @@ def messages_of(record: Fields) -> list[Fields]:
     """The chat as messages with `role` and `content`, whatever its shape. Their other fields stay."""
     messages: list[Fields] = []
     for name, role in chat_fields(record).items():
-        if not isinstance(text := record[name], str):
-            messages += map(_as_message, text)
+        text = record[name]
+        if name == _HISTORY:
+            messages += [{"role": (USER, ASSISTANT)[side], "content": pair[side]} for pair in text for side in (0, 1)]
+        elif not isinstance(text, str):
+            turns = list(map(_as_message, text))
+            messages = turns if messages[:1] == turns[:1] else messages + turns  # the system prompt may stand twice
         elif messages and messages[-1]["role"] == role and isinstance(messages[-1]["content"], str):
             messages[-1]["content"] += f"\n\n{text}" if text else ""
         elif text or role != SYSTEM:
@@ -80,7 +97,7 @@ def _as_message(given: Fields) -> Fields:
     content, role = _content_key(given), "role" if "role" in given else "from"
     rest = {key: value for key, value in given.items() if key not in (content, role) and value is not None}
     name = str(given.get(role) or "")
-    return {"role": name if role == "role" else _ROLES.get(name, name), "content": given.get(content)} | rest
+    return {"role": _ROLES.get(name, name), "content": given.get(content)} | rest
 
 
 def has_answer(record: Fields) -> bool:
@@ -106,6 +123,13 @@ def pack_message(message: Fields) -> Fields:
 def unpack_message(packed: Fields) -> Fields:
     message = {key: value for key, value in packed.items() if key != "extra"}
     return {**message, **orjson.loads(packed.get("extra") or "{}")}
+
+
+def spell_out_numbers(record: Fields) -> None:
+    """An answer may be 42."""
+    for name in _RESPONSES:
+        if isinstance(record.get(name), int | float):
+            record[name] = as_label(record[name])
 
 
 def take_turns(document: Document) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 RECORDS_PER_SOURCE = 10**10
 SEGMENT_SEPARATOR = "\n\n"
 OPT_OUT_FIELD = "ai_opt_out"  # holds the header or tag by which a publisher has opted out
+LINKED_HOSTS = "linked_hosts"  # a signal from a page's markup, for the stages that see only its text
 
 _COLUMNS = ("id", "url", "date", "source", "language", "language_score")
 

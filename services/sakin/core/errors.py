@@ -28,6 +28,10 @@ class Unavailable(SakinError):
     """An outside service is down. The work is tried again and never becomes a drop."""
 
 
+class Misconfigured(Unavailable):
+    """A service or device refuses in a way that waiting will not mend. It never becomes a drop either."""
+
+
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """The end of an error message about a name: the nearest right one, or all of them."""
     names = sorted(known)

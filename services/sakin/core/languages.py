@@ -1,11 +1,14 @@
 """One spelling for each language: ISO 639-1 where it has a code, else ISO 639-3."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 from langcodes import Language, tag_is_valid
 from langcodes.data_dicts import LIKELY_SUBTAGS
 from langcodes.tag_parser import LanguageTagError
+from pydantic import BeforeValidator
+
+from sakin.core.stage import ONE_OR_MANY
 
 # Models name these either way.
 _SAME = {"fil": "tl", "no": "nb"}
@@ -50,6 +53,10 @@ def language_setting(code: Any) -> str:
     if not (tag_is_valid(language) and len(language) <= 3):
         raise ValueError(f'"{code}" is not a language code such as de or deu')
     return language
+
+
+LanguageCode = Annotated[str, BeforeValidator(language_setting)]
+Languages = Annotated[list[LanguageCode], ONE_OR_MANY]
 
 
 def scripts_of(name: str) -> tuple[str, ...]:

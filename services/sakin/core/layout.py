@@ -21,6 +21,12 @@ BANDS = f"{STATE}/bands"
 LEASES = f"{STATE}/leases"
 WORK = ".work"
 
+# No signal may have the name of one of these.
+COLUMNS = (
+    *("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata", "messages"),
+    *("stage", "reason", "value", "limit", "detail", "duplicate_of"),
+)
+
 ShardFormat = Literal["parquet", "jsonl"]
 
 

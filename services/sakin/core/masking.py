@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from datetime import date, time
 from typing import Any
 
+import orjson
+
 from sakin.core.document import Document
 from sakin.core.stage import Masker
 
@@ -11,22 +13,13 @@ _SHORTEST_NUMBER = 10**6
 _DEEPEST_FIELD = 100
 
 
-class NoMasker:
-    """Stands in where the user has turned the pii stage off."""
-
-    def mask(self, text: str) -> str:
-        return text
-
-    def mask_url(self, url: str) -> str:
-        return url
-
-    def mask_field(self, name: str, value: str) -> str:
-        return value
-
-
 def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> Any:
     """The value as masked JSON data. A field's name is its context: `phone` tells what its digits are."""
     if isinstance(value, str):
+        if value.startswith(("{", "[")) and depth < _DEEPEST_FIELD and (inner := _json_in(value)) is not None:
+            # Such as a tool call's arguments, whose escapes hide data and which must stay JSON.
+            cleaned = mask_value(masker, inner, name, depth + 1)
+            return value if cleaned == inner else orjson.dumps(cleaned).decode()
         return masker.mask_field(name, value)
     if value is None or (isinstance(value, float) and not value.is_integer()):
         return value
@@ -48,7 +41,14 @@ def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> An
         return fields
     if isinstance(value, list | tuple) and depth < _DEEPEST_FIELD:
         return [mask_value(masker, item, name, depth + 1) for item in value]
-    return mask_value(masker, as_text(value), name)
+    return masker.mask_field(name, as_text(value))
+
+
+def _json_in(text: str) -> Any:
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
 
 
 def as_whole(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """Runs a recipe's stages over a batch. Counting, timing, errors and masking are written here, once."""
 
+import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -15,25 +16,28 @@ from sakin.core.batch import Batch
 from sakin.core.chat import restore_turns
 from sakin.core.choice import Chosen, StageChoice
 from sakin.core.document import Document
-from sakin.core.errors import Unavailable
+from sakin.core.errors import Misconfigured, RecipeError, Unavailable
+from sakin.core.layout import COLUMNS
 from sakin.core.ledger import DEDUP, READ
-from sakin.core.masking import NoMasker, mask_envelope
+from sakin.core.masking import mask_envelope
+from sakin.core.progress import reporting_to
 from sakin.core.recipe import Recipe
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS, sample_rank
-from sakin.core.stage import NO_BAND, Bander, LanguageScreen, Masker, Stage
+from sakin.core.stage import NO_BAND, NO_MASKER, Bander, LanguageScreen, Masker, Stage
 from sakin.core.verdict import Drop, Dropped, Keep, Verdict, apply_verdict, is_well_formed
+
+log = logging.getLogger("sakin")
 
 ERROR = "error"
 NOT_EXTRACTED = "not_extracted"
-OPTED_OUT = "opted_out"
+OPTED_OUT, PROTECTED = "opted_out", "protected_work"
 EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 
 _OUTAGE_SECONDS = 600
-_LONGEST_PAUSE = 15
-# A text that broke a stage could break the masker too, and an opt-out covers samples.
-_NEVER_SAMPLED = (ERROR, OPTED_OUT)
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 15
+# A text that broke a stage could break the masker too, and an opt-out or a right covers samples.
+_NEVER_SAMPLED = (ERROR, OPTED_OUT, PROTECTED)
 _UNTOUCHED: Verdict = Keep()
-_NO_MASKER = NoMasker()
 
 # Besides itself: a service masks what it reports or stages, and extraction asks about the language.
 _NEEDS = {"ingest": PII, DEDUP: PII, EXTRACT: LANGUAGE}
@@ -57,14 +61,24 @@ class Pipeline:
     def __init__(self, recipe: Recipe, hosted: Collection[str] | None = None) -> None:
         """Loads the models and lists of every stage, or of those that one service hosts and needs."""
         self.recipe, names = recipe, [step.name for step in recipe.steps]
-        needed = names if hosted is None else [*hosted, *(_NEEDS[name] for name in hosted if name in _NEEDS)]
+        needed = {*names} if hosted is None else {*hosted, *(_NEEDS[name] for name in hosted if name in _NEEDS)}
+        if any(
+            each.sends_text_out for step in recipe.steps if step.name in needed for each in recipe.settings_of(step)
+        ):
+            needed.add(PII)
         self._extracts = EXTRACT in names
         self._chats = recipe.read.content == "chat"
-        self.stages = {
-            step.name: StageChoice(step, recipe.overrides, self) for step in recipe.steps if step.name in needed
+        masking = {
+            step.name: StageChoice(step, recipe.overrides) for step in recipe.steps if step.name == PII in needed
         }
-        self.masker = _as_masker(self.stages[PII].base if PII in self.stages else None)
+        self.masker = _as_masker(masking[PII].base if masking else None)
+        self.stages = {
+            step.name: masking.get(step.name) or StageChoice(step, recipe.overrides, self, self.masker)
+            for step in recipe.steps
+            if step.name in needed
+        }
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
+        _refuse_shared_columns(self.stages)
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
 
     def screen(self, document: Document, declared: str, preview: Callable[[], str]) -> Drop | None:
@@ -153,8 +167,16 @@ class Pipeline:
             return table
 
 
+def _refuse_shared_columns(stages: dict[str, StageChoice]) -> None:
+    taken = dict.fromkeys(COLUMNS, "the output")
+    for name, stage in stages.items():
+        if clash := next((signal for signal in stage.signals if signal in taken), None):
+            raise RecipeError(f'{name} cannot have a signal named "{clash}": {taken[clash]} has such a column')
+        taken |= dict.fromkeys(stage.signals, name)
+
+
 def _as_masker(stage: Chosen) -> Masker:
-    return cast(Masker, stage) if stage else _NO_MASKER
+    return cast(Masker, stage) if stage else NO_MASKER
 
 
 def _with_every_turn(verdict: Verdict, document: Document) -> Verdict:
@@ -189,14 +211,19 @@ def _verdicts(stage: Stage[Any], documents: Sequence[Document], heartbeat: Calla
 
 
 def _wait_out_outages(stage: Stage[Any], documents: Sequence[Document], heartbeat: Callable[[], None]) -> list[Verdict]:
-    deadline, pause = time.monotonic() + _OUTAGE_SECONDS, 0.1
+    deadline, pause = time.monotonic() + _OUTAGE_SECONDS, _FIRST_PAUSE
     while True:
         heartbeat()
         try:
-            verdicts = stage.process(documents)
-        except Unavailable:
-            if time.monotonic() > deadline:
+            with reporting_to(heartbeat):
+                verdicts = stage.process(documents)
+        except Unavailable as outage:
+            if isinstance(outage, Misconfigured) or time.monotonic() > deadline:
                 raise
+            if pause == _FIRST_PAUSE:
+                log.warning(
+                    "%s; trying again for up to %d minutes", stage.masker.mask(str(outage)), _OUTAGE_SECONDS // 60
+                )
             heartbeat()
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)

@@ -73,13 +73,12 @@ class Recipe:
         overrides = {each.name: {WHEN: dict(each.when), **each.sections} for each in self.overrides}
         return sections | {WRITE: self.write.model_dump(mode="json"), OVERRIDES: overrides}
 
-    def all_settings(self) -> Iterator[StageSettings]:
-        """Each stage's own, and those that each override gives it."""
-        for step in self.steps:
-            yield step.settings
-            for override in self.overrides:
-                if step.name in override.sections:
-                    yield step.overridden([override.sections[step.name]]).settings
+    def settings_of(self, step: Step) -> Iterator[StageSettings]:
+        """Its own, and those that each override gives it."""
+        yield step.settings
+        for override in self.overrides:
+            if step.name in override.sections:
+                yield step.overridden([override.sections[step.name]]).settings
 
 
 def differences(before: Mapping[str, Any], now: Mapping[str, Any], prefix: str = "") -> Iterator[str]:

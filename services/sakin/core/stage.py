@@ -78,8 +78,38 @@ class StageSettings(Settings):
 
     enabled: bool = True
 
+    @property
+    def sends_text_out(self) -> bool:
+        return False
+
 
 S = TypeVar("S", bound=StageSettings)
+
+
+class Masker(Protocol):
+    """The stage that every published string passes through."""
+
+    def mask(self, text: str) -> str: ...
+
+    def mask_url(self, url: str) -> str: ...
+
+    def mask_field(self, name: str, value: str) -> str: ...
+
+
+class _NoMasker:
+    """Stands in where the user has turned the pii stage off."""
+
+    def mask(self, text: str) -> str:
+        return text
+
+    def mask_url(self, url: str) -> str:
+        return url
+
+    def mask_field(self, name: str, value: str) -> str:
+        return value
+
+
+NO_MASKER: Masker = _NoMasker()
 
 
 class LanguageScreen(Protocol):
@@ -100,6 +130,7 @@ class BaseStage(Generic[S]):
     assets: Mapping[str, str] = MappingProxyType({})  # checksums of models and lists, by setting
     notices: Sequence[str] = ()  # told to the user at start
     language_screen: LanguageScreen | None = None  # set by the pipeline
+    masker: Masker = NO_MASKER  # likewise, where the settings send text out
 
     def __init__(self, settings: S) -> None:
         self.settings = settings
@@ -119,16 +150,6 @@ class Stage(BaseStage[S], ABC):
     def process(self, documents: Sequence[Document]) -> list[Verdict]:
         """One verdict a document. Override it where a whole batch is cheaper."""
         return [self.judge(document) for document in documents]
-
-
-class Masker(Protocol):
-    """The stage that every published string passes through."""
-
-    def mask(self, text: str) -> str: ...
-
-    def mask_url(self, url: str) -> str: ...
-
-    def mask_field(self, name: str, value: str) -> str: ...
 
 
 class Bander(Protocol):

@@ -1,7 +1,7 @@
 """What a stage says about a document."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sakin.core.document import Document
@@ -58,6 +58,14 @@ def is_well_formed(verdict: object) -> bool:
     if isinstance(verdict, Drop):
         return verdict.reason.isidentifier() and isinstance(verdict.detail, str | None)
     return all(isinstance(segment, str) for segment in verdict.segments or ())
+
+
+def followed_by(first: Verdict, second: Verdict) -> Verdict:
+    """The second, with what the first has measured and added."""
+    signals = {**(first.signals or {}), **(second.signals or {})}
+    if isinstance(first, Keep) and isinstance(second, Keep):
+        return replace(second, signals=signals, metadata={**(first.metadata or {}), **(second.metadata or {})})
+    return replace(second, signals=signals)
 
 
 def apply_verdict(verdict: Verdict, document: Document) -> None:

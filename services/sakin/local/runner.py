@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import get_args
 
-from sakin.core.errors import InputError, RecipeError, SakinError, suggest
+from sakin.core.errors import InputError, SakinError, suggest
 from sakin.core.layout import ShardFormat
 from sakin.core.ledger import READ, Ledger
 from sakin.core.pipeline import ERROR, Pipeline
@@ -20,7 +20,6 @@ from sakin.publish.manifest import Manifest
 from sakin.publish.plan import Trial, plan_for
 from sakin.publish.receipt import Account
 from sakin.publish.snapshot import Snapshot, snapshot_store
-from sakin.publish.staging import RESERVED_NAMES
 from sakin.recipes.layers import Assignments
 from sakin.recipes.resolve import load_recipe
 from sakin.sources.diagnosis import why_no_documents
@@ -68,8 +67,6 @@ def run(
     resolved = load_recipe(os.fspath(recipe), set, only)
     files = expand_inputs(given, store.root, log.warning, resolved.read.content)
     pipeline = Pipeline(resolved)
-    if taken := sorted(RESERVED_NAMES.intersection(pipeline.signals)):
-        raise RecipeError(f'a stage cannot have a signal named "{taken[0]}": the output has such a column')
     for notice in pipeline.notices:
         log.warning(notice)
     try:

@@ -28,7 +28,7 @@ def allowed_prefixes(settings: MeshSettings) -> list[str]:
 
 
 def _files_named(recipe: Recipe) -> set[str]:
-    return {address for settings in recipe.all_settings() for address in settings.addresses()}
+    return {address for step in recipe.steps for each in recipe.settings_of(step) for address in each.addresses()}
 
 
 def requested_recipe(request: SubmitRequest, own: Recipe, pinned: dict[str, Any] | None, allowed: list[str]) -> Recipe:

@@ -14,10 +14,11 @@ from sakin.core.chat import restore_turns
 from sakin.core.document import Document
 from sakin.core.errors import SakinError
 from sakin.core.ledger import DEDUP, READ
-from sakin.core.masking import NoMasker, mask_value
+from sakin.core.masking import mask_value
 from sakin.core.pipeline import ERROR, Pipeline, timed
 from sakin.core.recipe import differences
 from sakin.core.source import Source
+from sakin.core.stage import NO_MASKER
 from sakin.mesh.jobs import Job
 from sakin.mesh.messages import from_message, pack_batch, to_verdict, unpack_batch
 from sakin.mesh.tally import Passage, Tally
@@ -81,7 +82,7 @@ class Advanced(NamedTuple):
 def _dead_letter(document: Document, *, is_chat: bool) -> bytes:
     """A row like those of a result, so that it can be read as input."""
     names = ("id", "position", "url", "date", "source", "language", "language_score")
-    row = {name: getattr(document, name) for name in names} | {"metadata": mask_value(NoMasker(), document.metadata)}
+    row = {name: getattr(document, name) for name in names} | {"metadata": mask_value(NO_MASKER, document.metadata)}
     if is_chat:
         restore_turns(row["metadata"], document.segments)
     page = {"html": document.html.decode(errors="replace")} if document.html else {}

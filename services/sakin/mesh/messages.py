@@ -4,7 +4,8 @@ import orjson
 
 from sakin.core.batch import Batch
 from sakin.core.document import Document
-from sakin.core.masking import NoMasker, mask_value
+from sakin.core.masking import mask_value
+from sakin.core.stage import NO_MASKER
 from sakin.core.verdict import Drop, Dropped
 from sakin.core.zstd import zstd
 from sakin.publish.receipt import StagedBatch, first_problems
@@ -19,7 +20,7 @@ def to_message(document: Document) -> document_pb2.Document:
         position=document.position,
         segments=document.segments,
         signals=document.signals,
-        metadata_json=orjson.dumps(mask_value(NoMasker(), document.metadata)).decode() if document.metadata else "",
+        metadata_json=orjson.dumps(mask_value(NO_MASKER, document.metadata)).decode() if document.metadata else "",
         **{name: getattr(document, name) for name in _OPTIONAL},
     )
 

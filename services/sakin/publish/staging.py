@@ -43,7 +43,6 @@ DROP_COLUMNS = pa.struct(
         ("detail", pa.string()),
     ]
 )
-RESERVED_NAMES = frozenset({"duplicate_of", "signals", "bands", *_DOCUMENT_COLUMNS.names, *DROP_COLUMNS.names})
 
 
 def _row(document: Document, columns: frozenset[str], plan: Plan, *, is_chat: bool) -> tuple[Any, ...]:

@@ -10,5 +10,7 @@ language:
   sample_size: 10000
 quality:
   spare_code_blocks: false
+safety:
+  enabled: false
 overrides:
   maths_and_qa: {enabled: false}

@@ -1,6 +1,7 @@
 """Checks a recipe's overrides against its stages."""
 
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from typing import Any
 
 from sakin.core.errors import RecipeError, suggest
@@ -12,6 +13,7 @@ from sakin.recipes.layers import Layer
 from sakin.recipes.validation import origin_of, validate
 
 _ENABLED, _AS_DEFAULT = "enabled", "as_default"
+_BEFORE_LANGUAGE = ("url", "extract")
 
 
 def switched_on(given: Mapping[str, Any]) -> set[str]:
@@ -43,6 +45,10 @@ def resolve_overrides(
             if stage not in by_name or not isinstance(changes, Mapping):
                 problem = "takes settings" if stage in by_name else f"is not in the recipe; {suggest(stage, by_name)}"
                 raise RecipeError(f"{origin_of([*path, stage], layers)}: {OVERRIDES}.{name}: {stage} {problem}")
+            if LANGUAGE_KEY in override[WHEN] and stage in _BEFORE_LANGUAGE:
+                raise RecipeError(
+                    f"{origin_of(path, layers)}: {OVERRIDES}.{name}: {stage} runs before the language is known"
+                )
             if override.get(_AS_DEFAULT):
                 changes = _without_later_settings(name, stage, changes, layers)
             sections[stage] = _checked([*path, stage], by_name[stage], changes, layers)
@@ -84,6 +90,10 @@ def _conditions(path: list[str], when: Mapping[str, Any], layers: Sequence[Layer
         values, place = as_list(wanted), f"{origin_of([*path, key], layers)}: {'.'.join([*path, key])}"
         if not values or any(isinstance(value, Mapping | list) for value in values):
             raise RecipeError(f"{place}: give a value, or a list of them")
+        if key not in (known := (LANGUAGE_KEY, HOST_KEY)) and (meant := get_close_matches(key, known, 1, 0.85)):
+            raise RecipeError(
+                f"{place}: did you mean {meant[0]}? For an input field of this name, write metadata.{key}"
+            )
         if key == HOST_KEY and any("/" in str(value) for value in values):
             raise RecipeError(f"{place}: give hosts such as example.org; `url` takes patterns for whole addresses")
         try:

@@ -18,6 +18,9 @@ BUILT_IN = {
     "normalize": "sakin.stages.normalize.stage:NormalizeStage",
     "code": "sakin.stages.code.stage:CodeStage",
     "quality": "sakin.stages.quality.stage:QualityStage",
+    "safety": "sakin.stages.safety.stage:SafetyStage",
+    "score": "sakin.stages.score.stage:ScoreStage",
+    "decontam": "sakin.stages.decontam.stage:DecontamStage",
     "pii": "sakin.stages.pii.stage:PiiStage",
     "dedup": "sakin.stages.dedup.stage:DedupStage",
 }

@@ -9,6 +9,13 @@ normalize:
   form: NFC
 quality:
   spare_code_blocks: true
+safety:
+  words:
+    adult: {max_share: 0.03, min_different: 3}
+    spam: {max_share: 0.04, min_different: 4}
+    abuse: {}
+  max_keyword_share: 0.4
+  max_hosts_per_word: 0.15
 pii: {}
 dedup:
   ngram: 5

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, suppress
 
 from sakin.core.document import Document
 from sakin.core.errors import SakinError
@@ -16,7 +17,6 @@ from sakin.sources.records import (
     TOO_LARGE,
     UNSUPPORTED,
     FailedRead,
-    MissingField,
     ReadOptions,
     Record,
     Refused,
@@ -60,21 +60,27 @@ class FileReader:
 
     def _code(self) -> Iterator[Record]:
         """Every file is taken as it is, but for tables of files."""
-        if self._extension in _ROWS or (self._extension == "json" and (self._compression or not self._in_folder())):
-            try:
-                yield from self._open()
-                return
-            except MissingField:
-                if not self._in_folder():
-                    raise
+        if self._is_table_of_files():
+            yield from self._open()
+            return
         with open_file(self._file.address) as file:
             is_binary = looks_binary(file.peek(1))
             yield Refused(Drop("binary"), self._document()) if is_binary else self._whole(file, is_html=False)
 
-    def _in_folder(self) -> bool:
-        return "repo" in (self._file.fields or ())
+    def _is_table_of_files(self) -> bool:
+        """And not some repository's data."""
+        fields, path = self._file.fields or {}, self._file.path or ""
+        if "repo" not in fields:  # the user has named this very file
+            return self._extension in (*_ROWS, "json")
+        is_table = self._extension in _ROWS or (self._extension == "json" and bool(self._compression))
+        if not is_table or ("license" in fields and path != fields["path"]):
+            return False
+        with suppress(UnreadableFile, StopIteration), closing(self._open()) as records:
+            first = next(records).parse(self._options)
+            return isinstance(first, Document) and ("path" in first.metadata or "/" not in path)
+        return False
 
-    def _open(self) -> Iterator[Record]:
+    def _open(self) -> Generator[Record, None, None]:
         extension = self._extension
         with open_file(self._file.address) as file:
             if extension == "parquet" or file.peek(4).startswith(b"PAR1\x15"):

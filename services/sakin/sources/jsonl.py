@@ -12,7 +12,7 @@ import orjson
 
 from sakin.core.document import Document
 from sakin.core.verdict import Drop
-from sakin.sources.records import TOO_LARGE, MissingField, ReadOptions, Record, Refused, UnreadableFile, damaged
+from sakin.sources.records import TOO_LARGE, ReadOptions, Record, Refused, UnreadableFile, damaged
 from sakin.sources.rows import document_from_row, missing_field
 from sakin.sources.stream import Stream
 
@@ -78,7 +78,7 @@ def _check_text_field(lines: Iterator[Record], options: ReadOptions) -> list[Rec
         if (size := size + line.size) > options.max_record_bytes:
             break
     if cause:
-        raise MissingField(cause)
+        raise UnreadableFile(cause)
     return first
 
 

@@ -2,9 +2,11 @@
 
 import csv
 import io
+import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 from sakin.core.document import Document
@@ -21,6 +23,8 @@ _FEWEST_PAGE_CHARACTERS = 20  # a scan may have a stamp or a page number as text
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 _SNIFFED_CHARACTERS = 4096
+_VALUE = re.compile(r"\d[\d\W]{4}\d|\w@\w")  # and not a column's name
+_WRAPPED_NUMBER = re.compile(r"(?<=\d[ -])\n(?=\d{3})")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WORD_TEXTS = [_WORD + name for name in ("t", "tab", "br", "cr", "noBreakHyphen")]
 
@@ -53,7 +57,7 @@ def _pdf(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
             written += has_text
             scanned += not has_text and any(True for _ in page.get_objects([pdfium.raw.FPDF_PAGEOBJ_IMAGE]))
             page.close()
-            yield text
+            yield _WRAPPED_NUMBER.sub("", text)
         if scanned and not written:
             raise _NoText(Drop("scanned", scanned, 0, "its pages are images; run OCR on it first"))
         fields |= {"pages": len(pdf)} | ({"scanned_pages": scanned} if scanned else {})
@@ -68,31 +72,62 @@ def _package(body: bytes, limit: int) -> io.BytesIO:
     return file
 
 
-def _table(rows: Iterable[Iterable[str]]) -> str:
-    return "\n".join(" | ".join(" ".join(cell.split()) for cell in row) for row in rows)
+def _as_lines(rows: list[list[str]], narrowest: int) -> Iterator[str]:
+    """Each value stands after its column's name, which tells a reader, and the masker, what it is."""
+    rows = [[" ".join(cell.split()) for cell in row] for row in rows]
+    names: list[str] | None = None
+    for number, row in enumerate(rows):
+        if names:
+            labels = chain((name and f"{name}: " for name in names), repeat(""))
+            yield "; ".join(label + value for label, value in zip(labels, row, strict=False) if value)
+        elif names is None and sum(map(bool, row)) > 1:  # the first that is more than a title
+            is_header = len(row) >= narrowest and number + 1 < len(rows) and not any(map(_VALUE.search, row))
+            names = row if is_header else []
+            yield "" if is_header else " | ".join(row)
+        else:
+            yield " | ".join(row).strip(" |")
 
 
-def _word_text(paragraph: Any) -> str:
-    """All runs, since the library's own `text` passes over tracked insertions and content controls."""
-    runs = paragraph.iter(f"{_WORD}r")
-    # A text box within it is a paragraph of its own.
-    own = (run for run in runs if next(run.iterancestors(f"{_WORD}p", f"{_WORD}moveFrom")) is paragraph)
-    return "".join(str(piece) for run in own for piece in run.iterchildren(*_WORD_TEXTS))
+def _table(rows: Iterable[Iterable[str]]) -> Iterator[str]:
+    """One of two columns more often has its names on the left."""
+    return _as_lines(list(map(list, rows)), 3)
+
+
+def _children(element: Any, *tags: str) -> Iterator[Any]:
+    """Through content controls and tracked insertions, which the library's own lists pass over."""
+    for child in element:
+        name = str(child.tag).rpartition("}")[2]
+        if name in tags and child.tag.startswith(_WORD):
+            yield child
+        elif name not in ("del", "moveFrom", "Fallback", "txbxContent"):
+            yield from _children(child, *tags)
+
+
+def _run_text(run: Any) -> str:
+    text = "".join(str(piece) for piece in run.iterchildren(*_WORD_TEXTS))
+    if (style := run.rPr) is None:
+        return text
+    is_hidden = style.vanish is not None and style.vanish.val
+    return "" if is_hidden else f"^{text}" if style.superscript and text[:1].isdigit() else text
+
+
+def _word_blocks(parent: Any) -> Iterator[str]:
+    for block in _children(parent, "p", "tbl"):
+        if block.tag == f"{_WORD}tbl":
+            cells = (_children(row, "tc") for row in _children(block, "tr"))
+            yield from _table((" ".join(_word_blocks(cell)) for cell in row) for row in cells)
+            continue
+        if (text := "".join(map(_run_text, _children(block, "r")))).strip():
+            is_numbered = block.find(f"{_WORD}pPr/{_WORD}numPr") is not None
+            yield f"- {text}" if is_numbered or (block.style or "").startswith(("ListBullet", "ListNumber")) else text
+        for box in _children(block, "txbxContent"):
+            yield from _word_blocks(box)
 
 
 def _docx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
     import docx
 
-    # A text box stands twice, the second time for old programs.
-    outside = "[not(ancestor::w:tbl)][not(ancestor::*[local-name() = 'Fallback'])]"
-    for block in docx.Document(_package(body, limit)).element.body.xpath(f"(.//w:p | .//w:tbl){outside}"):
-        if block.tag.endswith("}tbl"):
-            rows = ([cell.xpath(".//w:p") for cell in row.tc_lst] for row in block.tr_lst)
-            yield _table([" ".join(map(_word_text, cell)) for cell in row] for row in rows)
-        elif (text := _word_text(block)).strip():
-            is_numbered = block.find(f"{_WORD}pPr/{_WORD}numPr") is not None
-            is_item = is_numbered or (block.style or "").startswith(("ListBullet", "ListNumber"))
-            yield f"- {text}" if is_item else text
+    return _word_blocks(docx.Document(_package(body, limit)).element.body)
 
 
 def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
@@ -100,7 +135,7 @@ def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
         if hasattr(shape, "shapes"):
             yield from _shape_texts(shape.shapes)
         elif getattr(shape, "has_table", False):
-            yield _table([cell.text for cell in row.cells] for row in shape.table.rows)
+            yield from _table([cell.text for cell in row.cells] for row in shape.table.rows)
         elif shape.has_text_frame:
             yield shape.text_frame.text.replace("\v", "\n")
 
@@ -115,17 +150,13 @@ def _pptx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
         yield "\n".join(filter(str.strip, [*_shape_texts(slide.shapes), notes.text if notes else ""]))
 
 
-def _rows_as_text(table: str, limit: int) -> Iterator[str]:
-    """Each value stands after its column's name, which tells a reader, and the masker, what it is."""
+def _csv(table: str, limit: int) -> Iterator[str]:
     csv.field_size_limit(max(limit, csv.field_size_limit()))
-    delimiter = max(",;\t|", key=table[:_SNIFFED_CHARACTERS].lstrip().partition("\n")[0].count)
-    rows = (row for row in csv.reader(io.StringIO(table, newline=""), delimiter=delimiter) if any(map(str.strip, row)))
-    names, count = [name.strip() for name in next(rows, [])], 0
-    for count, row in enumerate(rows, 1):  # noqa: B007
-        labels = [*(name and f"{name}: " for name in names), *[""] * len(row)]
-        yield "; ".join(label + value.strip() for label, value in zip(labels, row, strict=False) if value.strip())
-    if not count:
-        yield "; ".join(names)
+    named = re.match(r'"?sep=(.)"?\r?\n', table)  # Excel's
+    head = re.sub('"[^"]*"', "", table[:_SNIFFED_CHARACTERS]).splitlines()
+    delimiter = named[1] if named else max("\t;,|", key=lambda sign: sum(sign in line for line in head))
+    rows = csv.reader(io.StringIO(table[named.end() if named else 0 :], newline=""), delimiter=delimiter)
+    return _as_lines([row for row in rows if any(map(str.strip, row))], 2)
 
 
 _READERS: dict[str, Callable[[bytes, int, dict[str, Any]], Iterator[str]]] = {"pdf": _pdf, "docx": _docx, "pptx": _pptx}
@@ -159,7 +190,7 @@ class OfficeFile:
             elif isinstance(refused := fill_document(document, self.body, None, is_html=False), Refused):
                 return refused
             else:
-                text = _joined(_rows_as_text(document.text, limit), "\n", limit)
+                text = _joined(_csv(document.text, limit), "\n", limit)
         except _NoText as refusal:
             return Refused(refusal.drop, document)
         except Exception as error:  # each library has errors of its own, and lets its parsers' through

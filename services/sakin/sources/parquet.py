@@ -6,7 +6,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sakin.sources.records import MissingField, ReadOptions, Record, damaged
+from sakin.sources.records import ReadOptions, Record, UnreadableFile, damaged
 from sakin.sources.rows import Row, missing_field, text_fields
 
 _ROWS_AT_ONCE = 128
@@ -27,9 +27,9 @@ class ParquetRows:
             return
         fields, columns = text_fields(self._options), parquet.schema_arrow.names
         if not {*fields, fields[0].partition(".")[0]} & {*columns}:
-            raise MissingField(missing_field(fields[0], columns))
+            raise UnreadableFile(missing_field(fields[0], columns))
         if (id_field := self._options.id_field) != "id" and not {id_field, id_field.partition(".")[0]} & {*columns}:
-            raise MissingField(missing_field(id_field, columns, "--id-field"))
+            raise UnreadableFile(missing_field(id_field, columns, "--id-field"))
         first_row = 0
         for number in range(parquet.num_row_groups):
             group = parquet.metadata.row_group(number)

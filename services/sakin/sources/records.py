@@ -42,10 +42,6 @@ class UnreadableFile(Exception):
     """The whole file is of no use as it is. The message says why, and what to do."""
 
 
-class MissingField(UnreadableFile):
-    """A table without the text or id field. Raised before its first record."""
-
-
 class FailedRead(UnreadableFile):
     """The disk or the network failed."""
 

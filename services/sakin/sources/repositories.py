@@ -13,8 +13,10 @@ from sakin.stores.files import is_remote, open_file
 from sakin.text.licenses import UNKNOWN, all_of, license_of
 from sakin.text.programming import PROSE, language_of
 
-_LICENSE_FILE = re.compile(r"(?:\w+[-_])?(?:(?:un)?licen[cs]e|copying)(?:[-_.][\w.-]*)?", re.IGNORECASE)
-_ORIGIN = re.compile(r'\[remote "origin"\][^\[]*?url\s*=\s*\S*?([\w.-]+/[\w.-]+?)(?:\.git)?/?\s')
+_LICENSE_FILE = re.compile(r"(?:[A-Z\d]+[-_])?(?i:(?:un)?licen[cs]e|copying)(?:[-_.][\w.-]*)?")
+_ORIGIN = re.compile(
+    r'\[remote "origin"\][^\[]*?url\s*=\s*(?:\w+://)?(?:[^/\s]*@)?[^/:\s]*(?::\d+)?[:/](\S+?)(?:\.git)?/?\s'
+)
 _MOST_BYTES = 1 << 22
 _TOP = PurePosixPath()
 
@@ -30,7 +32,10 @@ def _read(address: str) -> str:
 
 
 def _is_license_file(path: PurePosixPath) -> bool:
-    return bool(_LICENSE_FILE.fullmatch(path.name)) and language_of(path.name).name in (PROSE, "unknown")
+    in_manual = path.parent.name in ("doc", "docs", "source") and not path.name.startswith(("LICEN", "COPY"))
+    return (
+        bool(_LICENSE_FILE.fullmatch(path.name)) and not in_manual and language_of(path.name).name in (PROSE, "unknown")
+    )
 
 
 def _license_in(addresses: Sequence[str]) -> str:

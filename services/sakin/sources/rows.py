@@ -9,7 +9,8 @@ import orjson
 
 from sakin.core import chat
 from sakin.core.document import Document
-from sakin.core.masking import NoMasker, as_text, as_whole, mask_value
+from sakin.core.masking import as_text, as_whole, mask_value
+from sakin.core.stage import NO_MASKER
 from sakin.core.verdict import Drop
 from sakin.sources.records import TOO_LARGE, ReadOptions, Refused
 from sakin.text.licenses import all_of
@@ -104,7 +105,8 @@ def _chat_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Doc
     turns = row.pop(chat.MESSAGES, None) if is_own else None
     document = _envelope(row, options, is_own=is_own)
     # A copy, since the turns are taken out of it and the caller's may be shared.
-    record = document.metadata = mask_value(NoMasker(), document.metadata)
+    record = document.metadata = mask_value(NO_MASKER, document.metadata)
+    chat.spell_out_numbers(record)
     if turns and not chat.chat_fields(record):
         record[chat.MESSAGES] = list(map(chat.unpack_message, turns))
     elif options.text_field != TEXT:
@@ -112,7 +114,7 @@ def _chat_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Doc
             record[chat.MESSAGES] = take_field(record, options.text_field)
     if not chat.chat_fields(record):
         if given := next((name for name in (*text_fields(options), chat.MESSAGES) if name in record), None):
-            return Refused(Drop("no_text", 0, 1, f'{place}: "{given}" makes no whole chat'), document)
+            return Refused(Drop("no_text", 0, 1, f'{place}: it has "{given}", but not a whole chat'), document)
         return Refused(Drop("no_text_field", detail=f"{place}: {missing_field(text_fields(options)[0], record)}"))
     answered = chat.has_answer(record)
     chat.take_turns(document)

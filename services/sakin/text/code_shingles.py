@@ -7,7 +7,6 @@ from sakin.text import programming as marks
 from sakin.text.characters import DIGIT, LETTER, NEWLINE, SPACE, UNSPACED, Chars, Kinds, starts_with, to_chars
 from sakin.text.compiler import compiled, compiled_leaf
 from sakin.text.hashing import Hashes, combine, first_occurrences, hash_span, hash_word
-from sakin.text.shingles import shingles
 
 Flags = NDArray[np.bool_]
 
@@ -23,7 +22,7 @@ _QUOTE, _APOSTROPHE, _BACKTICK = map(ord, "\"'`")
 _LINE_END, _STARS_END, _MARKUP, _MARKUP_END, _PARENS_END = (
     to_chars(text).copy() for text in ("\n", "*/", "<!--", "-->", "*)")
 )
-# With fewer, the names are all that tells one short file from another.
+# With fewer, names and comments are all that tells one short file from another, so it has no near copies.
 _FEWEST_SHAPES = 40
 
 
@@ -133,4 +132,4 @@ def code_shingles(chars: Chars, kinds: Kinds, syntax: int, size: int) -> Hashes:
     shapes = 0
     for i, first in enumerate(first_occurrences(hashes)):
         shapes += i == first
-    return hashes if shapes >= _FEWEST_SHAPES else shingles(tokens, size)
+    return hashes if shapes >= _FEWEST_SHAPES else hashes[:0]

@@ -14,15 +14,9 @@ _REACH = 1500  # of a licence's further clauses, from its first
 _PHRASES = {
     "permission is hereby granted free of charge to any person or organization": "BSL-1.0",
     "permission is hereby granted free of charge to any person": "MIT",
-    "under the mit license": "MIT",
-    "under the terms of the mit license": "MIT",
     "redistribution and use in source and binary forms": "BSD-2-Clause",
-    "under the bsd license": "BSD-3-Clause",
-    "under a 3 clause bsd": "BSD-3-Clause",
-    "under the bsd style license": "BSD-3-Clause",
-    "governed by a bsd style license": "BSD-3-Clause",
-    "apache license version 2 0": "Apache-2.0",
     "apache license 2 0": "Apache-2.0",
+    "apache license version 2 0": "Apache-2.0",
     "distribute this software for any purpose with or without fee is hereby granted": "ISC",
     "this is free and unencumbered software released into the public domain": "Unlicense",
     "cc0 1 0 universal": "CC0-1.0",
@@ -41,6 +35,7 @@ _PHRASES = {
     "common development and distribution license": "CDDL-1.0",
     "server side public license": "SSPL-1.0",
     "business source license": "BUSL-1.1",
+    "functional source license": "FSL-1.1",
     "elastic license 2 0": "Elastic-2.0",
     "attribution noncommercial": "CC-BY-NC-4.0",
     "attribution sharealike": "CC-BY-SA-4.0",
@@ -52,6 +47,11 @@ _PHRASES = {
     "end user license agreement": RESTRICTED,
 }
 _ANY_PHRASE = re.compile("|".join(_PHRASES))
+# A statement counts only where the text has none of the phrases.
+_STATEMENT = re.compile(
+    r"(?:(?:licensed|released|distributed|available|provided) under|governed by) (?:the terms of )?(?:the|an?) "
+    r"(?:(mit)|(?:3 clause |new )?(bsd)(?: 3 clause)?|apache 2 0)(?: style)? licen[cs]e"
+)
 _HINTS = ("licen", "permission", "redistribution", "unencumbered", "proprietary", "unauthorized", "attribution", "cc0")
 # Riders that take back what the licence above them gives.
 _RIDERS = (
@@ -59,6 +59,10 @@ _RIDERS = (
     "shall be used for good not evil",
     "non commercial use only",
     "non commercial purposes only",
+)
+_MODIFIED = re.compile(
+    "modified version of the (?:apache|mit)"
+    "|(?:with|subject to) (?:the following )?additional (?:conditions|restrictions)"
 )
 _SPELLINGS = {
     r"apache(?: software)?(?: licen[cs]e)?,?[ -]?(?:version |v)?2(?:\.0)?": "Apache-2.0",
@@ -70,17 +74,20 @@ _VERSION_3 = re.compile(r"version 3|v3")
 
 
 def license_of(text: str) -> str | None:
-    if "SPDX-" in text and (tags := [tag.strip() for tag in _TAG.findall(text) if tag.strip()]):
-        return all_of(tags)
-    lower = text[:_LONGEST_TEXT].lower()
-    if not any(hint in lower for hint in _HINTS):
+    tags = [tag for tag in _TAG.finditer(text) if tag[1].strip()] if "SPDX-" in text else []
+    # A tag further down belongs to something bundled.
+    lower = text[: tags[0].start() if tags else _LONGEST_TEXT].lower()
+    words = _NOT_IN_WORD.sub(" ", lower) if any(hint in lower for hint in _HINTS) else ""
+    found = _ANY_PHRASE.search(words)
+    if tags and not (found and _PHRASES[found[0]].startswith(("AGPL", "GPL", "LGPL", "LicenseRef"))):
+        return all_of([tag[1].strip() for tag in tags])
+    if not (found or (stated := _STATEMENT.search(words))):
         return None
-    words = _NOT_IN_WORD.sub(" ", lower)
-    if not (found := _ANY_PHRASE.search(words)):
-        return None
-    name, following = _PHRASES[found[0]], words[found.end() : found.end() + _REACH]
-    if any(rider in words for rider in _RIDERS):
+    if any(rider in words for rider in _RIDERS) or _MODIFIED.search(words, 0, _REACH):
         return RESTRICTED
+    if not found:
+        return "MIT" if stated and stated[1] else "BSD-3-Clause" if stated and stated[2] else "Apache-2.0"
+    name, following = _PHRASES[found[0]], words[found.end() : found.end() + _REACH]
     if name == "BSD-2-Clause" and "all advertising materials" in following:
         return "BSD-4-Clause"
     if name == "BSD-2-Clause" and "endorse or promote" in following:

@@ -23,7 +23,7 @@ _GENERATED_MARK = re.compile(
     r"(?:@generated\b|\bdo not (?:edit|modify) (?:this file|by hand)|(?-i:DO NOT EDIT)"
     r"|\b(?:file|code|module) (?:is |was |has been )?auto(?:matically)?[- ]?generated"
     r"|\bthis (?:file|code) (?:is|was|has been) generated"
-    r"|(?<![a-z] )(?<![a-z-])(?:auto(?:matically)?[- ]?)?generated (?:by|from) )",
+    r"|(?<![a-z] )(?<![a-z-])(?:auto(?:matically)?[- ]?generated|(?-i:Generated|Code generated)) (?:by|from) )",
     re.IGNORECASE | re.MULTILINE,
 )
 _HEAD = 1500

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from sakin.core.errors import RecipeError
+from sakin.stores.text_files import read_entries
 from sakin.text.licenses import with_spdx_names
 
 PERMISSIVE = [
@@ -57,13 +57,7 @@ class OptOuts:
     """Owners and repositories, a line each."""
 
     def __init__(self, paths: Iterable[Path]) -> None:
-        self._entries: set[str] = set()
-        for path in paths:
-            try:
-                lines = path.read_text(encoding="utf-8-sig").splitlines()
-            except (UnicodeDecodeError, OSError) as error:
-                raise RecipeError(f"code.opt_out: {path} cannot be read as UTF-8 text: {error}") from None
-            self._entries |= {_repository(line.partition("#")[0].strip("\"', \t")) for line in lines} - {""}
+        self._entries = {_repository(entry) for path in paths for entry in read_entries(path, "code.opt_out")}
         self._names = {entry.rpartition("/")[2] for entry in self._entries}
 
     def covers(self, repository: str) -> bool:

@@ -9,18 +9,17 @@ from sakin.core.pipeline import OPTED_OUT
 from sakin.core.verdict import Drop
 from sakin.stages.extract.settings import ExtractSettings
 
-_COMMONS = re.compile(
-    r"creativecommons\.org/(?:licenses|publicdomain)/(by[a-z-]*|zero|mark|publicdomain)"
-    r"|\Acc[ -]?(0|by(?:[ -](?:nc|nd|sa))*)",
-    re.IGNORECASE,
-)
-_SPELLINGS = {"zero": "cc0", "0": "cc0", "mark": "pdm", "publicdomain": "pdm", "by-nd-nc": "by-nc-nd"}
+_COMMONS = re.compile(r"creativecommons\.org/(?:licenses|publicdomain)/([a-z-]+)|\A(?:cc|creative commons)\W*(.+)")
+_DEDICATIONS = {"zero": "cc0", "0": "cc0", "mark": "pdm", "publicdomain": "pdm"}
+_TERMS = {"by": r"by|attribution", "nc": r"nc|non\W?commercial", "nd": r"nd|no\W?deriv\w*", "sa": r"sa|share\W?alike"}
 
 
 def commons_license(declared: str) -> str | None:
-    found = _COMMONS.search(declared)
-    name = (found[1] or found[2]).lower().replace(" ", "-") if found else None
-    return name and _SPELLINGS.get(name, name)
+    if not (found := _COMMONS.search(declared.lower())):
+        return None
+    written = found[1] or found[2]
+    terms = [term for term, spelling in _TERMS.items() if re.search(rf"(?<![a-z])(?:{spelling})(?![a-z])", written)]
+    return "-".join(terms) if "by" in terms else _DEDICATIONS.get(re.split(r"\W", written)[0])
 
 
 def objection(settings: ExtractSettings, fields: Mapping[str, Any]) -> Drop | None:

@@ -3,13 +3,13 @@
 from functools import partial
 from zipfile import BadZipFile
 
-from sakin.core.document import Document
+from sakin.core.document import LINKED_HOSTS, Document
 from sakin.core.errors import RecipeError
 from sakin.core.stage import Stage
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.extract import libraries, rights
 from sakin.stages.extract.native.extractor import NativeExtractor, preview
-from sakin.stages.extract.native.fields import LANGUAGE, read_fields
+from sakin.stages.extract.native.fields import LANGUAGE, count_linked_hosts, read_fields
 from sakin.stages.extract.native.model import BUNDLED
 from sakin.stages.extract.native.page import parse
 from sakin.stages.extract.settings import ExtractSettings
@@ -24,6 +24,7 @@ _LIBRARIES = {
 
 class ExtractStage(Stage[ExtractSettings]):
     Settings = ExtractSettings
+    signals = (LINKED_HOSTS,)
 
     def __init__(self, settings: ExtractSettings) -> None:
         super().__init__(settings)
@@ -54,4 +55,5 @@ class ExtractStage(Stage[ExtractSettings]):
         if self.language_screen and (drop := self.language_screen.screen(document, declared, partial(preview, page))):
             return drop
         text = self._extract(html, page).strip()
-        return Keep([text], metadata=fields) if text else Drop("no_text", 0, 1)
+        signals = {LINKED_HOSTS: float(count_linked_hosts(page.scanned))}
+        return Keep([text], signals, metadata=fields) if text else Drop("no_text", 0, 1)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from sakin.core.document import Document
 from sakin.core.errors import RecipeError, suggest
-from sakin.core.languages import canonical_language, language_setting, scripts_of, usual_scripts
+from sakin.core.languages import Languages, canonical_language, scripts_of, usual_scripts
 from sakin.core.pipeline import LANGUAGE
 from sakin.core.rule import first_broken, rules_from
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Count, Share, Stage, StageSettings
@@ -19,8 +19,6 @@ from sakin.text.scripts import script_names, script_shares
 
 _SHORTEST_PREVIEW, _SURE, _SURELY_NOT, _BEYOND_DOUBT = 200, 0.8, 0.02, 0.99
 _REASONS = {"min_script_share": "wrong_script", "min_text_length": "too_short", "min_trigram_fit": "odd_trigrams"}
-
-Languages = Annotated[list[Annotated[str, BeforeValidator(language_setting)]], ONE_OR_MANY]
 
 
 class LanguageSettings(StageSettings):

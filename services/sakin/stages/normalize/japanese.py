@@ -6,9 +6,9 @@ import unicodedata
 _KANA, _KANJI = "ぁ-ゖァ-ヺｦ-ﾟ", "々〇\u3400-\u9fff"
 # NFKC would make ASCII of the full-width tilde but keep the wave dash, though keyboards give either for one key.
 _WAVES_AND_HYPHENS = dict.fromkeys("～〰∼⁓", "〜") | dict.fromkeys("‐‑‒⁃−－﹣", "-")
-# Between katakana, a dash was meant as a long vowel.
+# Inside a katakana word, a dash was meant as a long vowel. Between two longer ones, it is a dash.
 _DASHES = "‐−－―─"
-_LONG_VOWEL = re.compile(f"[{_DASHES}](?<=[ァ-ヺ].)(?=[ァ-ヺ])")
+_LONG_VOWEL = re.compile(f"[{_DASHES}](?<=[ァ-ヺ].)(?=[ァ-ヺ])(?!(?<=[ァ-ー]{{3}}.)[ァ-ー]{{3}})")
 _SPACING_MARK = re.compile("[゛゜]")
 _COMBINING = {"゛": "\u3099", "゜": "\u309a"}
 _WESTERN_MARKS = {"，": "、", "．": "。"}

@@ -8,11 +8,11 @@ from sakin.core.document import Document
 from sakin.core.stage import Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.normalize import japanese
-from sakin.stages.normalize.compatibility import nfkc
 from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
 from sakin.text.code_blocks import outside_code
+from sakin.text.compatibility import nfkc
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")
@@ -28,7 +28,7 @@ _STRAY_JOINERS = re.compile(f"(?<=[{_ALPHABETS}])[\u200c\u200d]++(?![^{_ALPHABET
 class NormalizeSettings(StageSettings):
     form: Literal["NFC", "NFKC"] | None = "NFC"
     spare_code: bool = False
-    spare_figures: bool = True
+    spare_notation: bool = True
     remove_stray_joiners: bool = False
     repair_mojibake: bool = True
     decode_entities: bool = True
@@ -81,5 +81,5 @@ class NormalizeStage(Stage[NormalizeSettings]):
         for step in self._japanese_steps:
             text = step(text)
         if self.settings.form == "NFKC":
-            return nfkc(text, spare_figures=self.settings.spare_figures)
+            return nfkc(text, spare_notation=self.settings.spare_notation)
         return unicodedata.normalize("NFC", text) if self.settings.form else text

@@ -10,7 +10,7 @@ from stdnum.us import ssn
 from sakin.stages.pii.window import Span, Window, lead_in
 
 # Not a piece of a longer code, a decimal or a UUID.
-NUMBER_START = r"(?<![a-zA-Z\d])(?<!\d[.,])(?<!\d-)"
+NUMBER_START = r"(?:(?<![a-zA-Z\d])|(?<=\\[nrt]))(?<!\d[.,])(?<!\d-)"
 NUMBER_END = r"(?![a-zA-Z\d]|[.,-]\d)"
 _CODES = "isbn|issn|ean|upc|gtin|sku|doi|imei|uuid|invoice|tracking|serial|part|model|patent|ts|timestamp"
 _JAPANESE_CODES = "注文番号|伝票番号|追跡番号|型番|品番"

@@ -10,8 +10,8 @@ _MUNICIPALITIES = "市区郡"
 _DASH = "[-‐−－ー―の]"
 _NUMBER = r"(?:\d{1,4}+|[一二三四五六七八九十]{1,3}+)"
 _HOUSE = (
-    rf"{_NUMBER}丁目 ?{_NUMBER}(?:番地?)?(?:{_DASH}?{_NUMBER}号?){{0,2}}"
-    rf"|{_NUMBER}番(?:地(?:{_DASH}?\d{{1,4}})?|\d{{1,4}}号)"
+    rf"{_NUMBER} ?丁目 ?{_NUMBER}(?: ?番地?)?(?:(?:{_DASH}|(?<=[番地]) )?{_NUMBER}(?: ?号)?){{0,2}}"
+    rf"|{_NUMBER} ?番(?:地(?:{_DASH}?\d{{1,4}})?| ?\d{{1,4}} ?号)"
     rf"|(?!(?:19|20)\d\d\D(?:19|20)\d\d)\d{{1,4}}(?:[-‐−－ー―]\d{{1,4}}){{1,3}}(?![\d年月日人円件歳時%％])"
 )
 # From the municipality's last character on, which is far rarer than the start of a name.

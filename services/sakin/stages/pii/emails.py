@@ -22,6 +22,15 @@ _AT_WORD = re.compile(r"[\[({]\s?at\s?[\])}]", re.IGNORECASE)
 _DOT_WORD = r"(?:\.|\s?[\[({]\s?dot\s?[\])}]\s?)"
 _SPELLED_LOCAL_PART = re.compile(rf"(?<![\w.+-])[a-z0-9][\w+-]*+(?:{_DOT_WORD}[\w+-]++)*+ ?\Z", re.I | re.ASCII)
 _SPELLED_DOMAIN = re.compile(rf" ?[a-z0-9-]{{1,63}}+(?:{_DOT_WORD}([a-z0-9-]{{1,63}}+)){{1,8}}", re.IGNORECASE)
+_ESCAPE = re.compile(r"\\[nrt]\w")
+_USUAL_TOP_LEVELS = ("com", "org", "net", "edu", "gov", "example")
+_SPOKEN_END = re.compile(r" (?:dot|DOT) (?:com|org|net|edu|gov|io|jp|uk|de)\b")
+# Not "look at example dot com", nor "worked at a dot com".
+_SPOKEN_START = re.compile(
+    r"\b(?!(?:us|me|it|them|look|online|more|out|here|available|\w+(?:ed|ing)) at )[\w.+-]{1,40}(?: dot \w{1,30})? at "
+    r"(?!(?:an?|the|some|one)\Z)[\w-]{1,40}(?: dot \w{1,30}){0,2}\Z",
+    re.IGNORECASE,
+)
 _PRIVATE_TOP_LEVELS = ("example", "test", "invalid", "local", "localdomain", "internal", "corp", "lan")
 
 
@@ -54,8 +63,26 @@ def around_at_sign(window: Window) -> Iterator[Span]:
     local, domain = _REVERSED_LOCAL_PART.match(text[:at][::-1]), _DOMAIN.match(text, window.end)
     if password or not local or not domain or local[0] == "tig" or _IMAGE_SCALE.fullmatch(domain[0]):
         return  # git@host is a service's login
-    if length := _domain_length(domain[0]):
-        yield window.span("email", at - len(local[0].rstrip(".'")), window.end + length)
+    start, end = at - len(local[0].rstrip(".'")), window.end + _domain_length(domain[0])
+    start += bool(_ESCAPE.match(text, max(start - 1, 0)))
+    if end > window.end and not _is_program(text[start:at], text[window.end : end], text[end : end + 1]):
+        yield window.span("email", start, end)
+
+
+def _is_program(local: str, domain: str, following: str) -> bool:
+    """Many words are top-level domains: `w@x.data`, `a@b.to(device)`, `this@Main.run`, `user@1000.target`."""
+    first, top_level = domain.partition(".")[0], domain.rpartition(".")[2].lower()
+    if top_level in _USUAL_TOP_LEVELS:
+        return False
+    is_operand = len(first) == 1 or first == "self" or (first.isdigit() and len(top_level) > 2)
+    return local in ("this", "super", "return") or (is_operand and (len(top_level) > 2 or following == "("))
+
+
+def spoken_emails(text: str) -> Iterator[Span]:
+    """Such as `taro at example dot jp`."""
+    for dot in _SPOKEN_END.finditer(text) if " dot " in text or " DOT " in text else ():
+        if before := _SPOKEN_START.search(text, max(dot.start() - 100, 0), dot.start()):
+            yield Span(before.start(), dot.end(), "email")
 
 
 def spelled_out_emails(text: str) -> Iterator[Span]:

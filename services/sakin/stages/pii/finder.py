@@ -32,8 +32,11 @@ def _validators(kinds: frozenset[str]) -> dict[int, list[Validator]]:
 
 
 def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = None) -> list[Span]:
-    """In order, with overlapping spans joined so that no piece of either is left."""
-    found, validators = [*secrets.private_keys(text), *emails.spelled_out_emails(text)], _validators(kinds)
+    found, validators = (
+        [*secrets.private_keys(text), *secrets.passwords(text), *emails.spelled_out_emails(text)],
+        _validators(kinds),
+    )
+    found += emails.spoken_emails(text) if "d" in text or "D" in text else ()
     if "address" in kinds and not text.isascii():
         found += addresses.postal_addresses(text)
     for shape, start, end in candidates.find_candidates(to_chars(text)):
@@ -43,12 +46,18 @@ def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = 
                 found += validate(window)
             if secret_rules and shape == candidates.LONG_TOKEN:
                 found += secret_rules.around(text, start, end)
-    if not found:
-        return found
-    spans: list[Span] = []
-    for span in sorted((span for span in found if span.kind in kinds), key=lambda span: (span.start, -span.end)):
-        if spans and span.start < spans[-1].end:
-            spans[-1] = spans[-1]._replace(end=max(span.end, spans[-1].end))
+    return joined([span for span in found if span.kind in kinds], []) if found else found
+
+
+def joined(spans: list[Span], others: list[Span]) -> list[Span]:
+    """In order, with overlapping spans made one, so that no piece of either is left. `spans` name the kind."""
+    ranked = [(span, rank) for rank, group in enumerate((spans, others)) for span in group]
+    merged: list[tuple[Span, int]] = []
+    for span, rank in sorted(ranked, key=lambda pair: (pair[0].start, -pair[0].end)):
+        if merged and span.start < merged[-1][0].end:
+            last, last_rank = merged[-1]
+            kind = span.kind if rank < last_rank else last.kind
+            merged[-1] = Span(last.start, max(span.end, last.end), kind), min(rank, last_rank)
         else:
-            spans.append(span)
-    return spans
+            merged.append((span, rank))
+    return [span for span, _ in merged]

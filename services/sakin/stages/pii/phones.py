@@ -25,9 +25,14 @@ _GROUP_END = re.compile(r"(?<=\d)(?!\d)")
 _EXTENSION = re.compile(r" ?(?:x|ext\.? ?)\d{1,6}(?!\d)")
 _PHONE_WORDS = lead_in(
     "(?:tele|cell)?phone|tel|telefon|téléphone|teléfono|fax|mobile|mob|cell|call|dial|hotline|whatsapp|sms|"
-    "(?:contact|reach|text) (?:me|us|him|her|them)|my number",
+    "(?:contact|reach|text) (?:me|us|him|her|them)|my number|"
+    "(?:office|desk|home|work|landline)(?=:)|answer(?:s|ing)? (?:at|on)",
     "電話|携帯|連絡先|ファックス|ファクス|电话|手机|☎|📞",
     gap=20,
+)
+# As in a signature: "555 0100 office", "555 0100 (mobile)".
+_LABEL_AFTER = re.compile(
+    r"[ -]{1,3}\(?(?:office|mobile|cell|fax|home|work|direct|phone|tel)\b(?! ?[\w:.])", re.IGNORECASE
 )
 _NOT_A_PHONE = re.compile(
     r"(?:19|20)\d\d ?[./ -] ?(?:(?:19|20)\d\d|\d\d?[./-]\d\d?)(?!\d)"  # years, or a date
@@ -87,7 +92,8 @@ def _phone_spans(window: Window) -> Iterator[tuple[int, int]]:
     for match in window.matches(_ANY_FORMAT):
         start, run = match.start(), match[0]
         number = _international(run) if "+" in run else None
-        if not number and window.follows(_PHONE_WORDS, start) and not _NOT_A_PHONE.match(run):
+        labelled = window.follows(_PHONE_WORDS, start) or _LABEL_AFTER.match(window.text, match.end())
+        if not number and labelled and not _NOT_A_PHONE.match(run):
             whole = [window.text[start:end] for begin, end in national if begin == start]
             number = next(iter(whole or _readings(run)), None)
         if number and not window.text.startswith(_COUNTERS, start + len(number)):

@@ -19,9 +19,14 @@ _ISSUERS = (
     r"(?P<jwt_header>eyJ[\w-]{8,}+)\.[\w-]{2,}+\.[\w-]*+",
 )
 _ISSUED = re.compile(rf"(?<![\w-])(?:{'|'.join(_ISSUERS)})(?![A-Za-z0-9])", re.ASCII)
+# As programs, XML, tables and escaped JSON write it.
+_IS_SET_TO = r"""(?:\\?["']?\s{0,3}(?::|=>?|:=| is|\|)\s{0,3}\\?["'`]?|>|["'] value=["']|["'], ?["'])"""
+_PASSWORD = re.compile(
+    rf"""(?:assw(?:or)?d|ASSW(?:OR)?D){_IS_SET_TO}(\w[^\s"'`<>;,.()\[\]{{}}\\_|=/]{{7,63}}+)(?![_(\[{{=/]|\.\w)"""
+)
 _ASSIGNED_TO = re.compile(
     r"(?:(?:(?:api|access|secret|private|account|auth)[ _-]?key|secret|token|passw(?:or)?d)"
-    r"""["']?\s{0,3}(?::|=>?|:=| is)\s{0,3}["'`]?|bearer\s|authorization: basic\s)\Z""",
+    rf"{_IS_SET_TO}|bearer\s|authorization: basic\s)\Z",
     re.IGNORECASE,
 )
 _VALUE = re.compile(r"[\w+/-]++(?:\.[\w+/-]++)*+=*+", re.ASCII)
@@ -31,7 +36,8 @@ _PRIVATE_KEY = re.compile(
     r"(?:(?:\s|\\[nr])*+(?:(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]*+|[A-Za-z0-9+/=]{16,}+))++"
     r"(?:(?:[\sA-Za-z0-9+/=.]|\\[nr]){0,200}?-----END [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----)?"
 )
-_FEWEST_SWITCHES = 4
+_SWITCH = re.compile(r"\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z][^a-z]|[a-z][A-Z][a-z][A-Z]|[A-Z][a-z][A-Z]{2}")
+_FEWEST_SWITCHES, _FEWEST_PASSWORD_SWITCHES = 4, 2
 
 
 def _is_jwt_header(encoded: str) -> bool:
@@ -40,18 +46,26 @@ def _is_jwt_header(encoded: str) -> bool:
 
 def looks_random(value: str) -> bool:
     """Unlike a name or a placeholder, a key keeps switching between digits, capitals and small letters."""
-    switches = len(re.findall(r"\d[a-zA-Z]|[a-zA-Z]\d|[a-z][A-Z][^a-z]|[a-z][A-Z][a-z][A-Z]", value))
-    return switches >= _FEWEST_SWITCHES
+    return len(_SWITCH.findall(value)) >= _FEWEST_SWITCHES
 
 
 def tokens(window: Window) -> Iterator[Span]:
     for match in window.matches(_ISSUED):
         if not match["jwt_header"] or _is_jwt_header(match["jwt_header"]):
             yield window.span("secret", *match.span())
-    if window.text[window.start - 1 : window.start] in " =:\"'`" and window.follows(_ASSIGNED_TO, window.start):
+    if window.text[window.start - 1 : window.start] in " =:>\"'`" and window.follows(_ASSIGNED_TO, window.start):
         value = _VALUE.match(window.text, window.start)
         if value and looks_random(value[0]):
             yield window.span("secret", *value.span())
+
+
+def passwords(text: str) -> Iterator[Span]:
+    """They are often too short to be candidates."""
+    for match in (
+        _PASSWORD.finditer(text) if ("w" in text and "assw" in text) or ("W" in text and "ASSW" in text) else ()
+    ):
+        if len(_SWITCH.findall(match[1])) >= _FEWEST_PASSWORD_SWITCHES:
+            yield Span(*match.span(1), "secret")
 
 
 def private_keys(text: str) -> Iterator[Span]:

@@ -1,41 +1,33 @@
-"""The pii stage: replaces personal data with markers such as [EMAIL]. It is also the recipe's masker."""
+"""The pii stage: finds personal data and acts on each kind. It is also the recipe's masker."""
 
 import html
 import re
 from functools import lru_cache, partial
-from typing import Annotated, Literal, get_args
+from typing import get_args
 from urllib.parse import unquote
 
-from pydantic import Field
+from xxhash import xxh3_64_intdigest
 
 from sakin.core.document import Document
-from sakin.core.stage import ONE_OR_MANY, Stage, StageSettings
-from sakin.core.verdict import Keep, Verdict
-from sakin.stages.pii.finder import find_spans
+from sakin.core.stage import Stage
+from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.stages.pii.finder import find_spans, joined
 from sakin.stages.pii.issued_secrets import rule_set
+from sakin.stages.pii.presidio import Presidio
+from sakin.stages.pii.replacements import Replacements, canonical
+from sakin.stages.pii.settings import Kind, PiiSettings
 from sakin.stages.pii.window import Span
 from sakin.stores.assets import checksum
-
-Kind = Literal["email", "phone", "ip", "card", "iban", "ssn", "my_number", "secret", "address"]
+from sakin.text.sentences import without_sentences
 
 # A redirect's target is encoded once more for each hop.
 _MOST_DECODINGS = 4
 _SHORT_TEXT = 256
 _DISGUISE = re.compile(r"&(?:#\d{1,6}|#[xX][\da-fA-F]{1,5}|commat|period|shy|nbsp);|[\xad\u200b]")
 _SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", "access token", "client secret"))
-
-
-class PiiSettings(StageSettings):
-    kinds: Annotated[list[Kind], ONE_OR_MANY, Field(min_length=1)] = Field(default=list(get_args(Kind)[:-1]))
-    secret_rules: Literal["credsweeper"] | None = None
-
-
-def _replace(text: str, spans: list[Span]) -> str:
-    pieces, done = [], 0
-    for span in spans:
-        pieces += [text[done : span.start], f"[{span.kind.upper()}]"]
-        done = span.end
-    return "".join([*pieces, text[done:]]) if spans else text
+_PERSON_FIELD = re.compile(r"\b(?:(?:first|last|full|given|family|real) name|surname|author|byline|氏名): \Z")
+# A model takes many a lone word, such as a field's name or a setting, for a person.
+_WORDS = re.compile(r"[^\W\d]\.? +[^\W\d]|[ぁ-ヿ\u3400-\u9fff]")
 
 
 def _covered(spans: list[Span]) -> int:
@@ -49,34 +41,60 @@ def _lead_in(name: str) -> str:
 
 class PiiStage(Stage[PiiSettings]):
     Settings = PiiSettings
-    libraries = ("phonenumbers", "python-stdnum", "publicsuffixlist")
 
     def __init__(self, settings: PiiSettings) -> None:
         super().__init__(settings)
-        self._kinds = frozenset(settings.kinds)
         rules = rule_set() if settings.secret_rules else None
-        self._find_spans = partial(find_spans, kinds=self._kinds, secret_rules=rules)
-        self.assets = {"secret_rules": checksum(rules.path)} if rules else {}
+        self._find_spans = partial(find_spans, kinds=frozenset(settings.kinds), secret_rules=rules)
+        self._presidio = Presidio(settings.models()) if settings.models() else None
+        self._kinds = {*settings.kinds, *(settings.presidio_kinds if self._presidio else ())}
+        self._replacements = Replacements(settings.actions)
+        self._dropping, self._cutting = (
+            [kind for kind, action in settings.actions.items() if action == wanted and kind in self._kinds]
+            for wanted in ("drop_document", "drop_sentence")
+        )
         # Field names, file names and many values are the same from one document to the next.
         self._mask_short = lru_cache(4096)(self._mask)
         self.signals = tuple(f"pii_{kind}" for kind in get_args(Kind) if kind in self._kinds)
-        self.mask("Loads the kernel and the domains for someone@example.com")
+        self.libraries = ["phonenumbers", "python-stdnum", "publicsuffixlist"]
+        self.libraries += ["presidio-analyzer", "spacy"] if self._presidio else []
+        assets = {"secret_rules": rules and checksum(rules.path), "key": self._replacements.key_checksum}
+        self.assets = {name: digest for name, digest in assets.items() if digest}
+        self.assets |= self._presidio.assets if self._presidio else {}
+        if settings.presidio and not self._presidio:
+            self.notices = ("Names are not masked. Install a model, and --set pii.presidio.en=en_core_web_sm.",)
+        self._find_spans("Loads the kernel and the domains for someone@example.com")
 
     def judge(self, document: Document) -> Verdict:
         counts = dict.fromkeys(self.signals, 0.0)
-        segments = []
-        for segment in document.segments:
-            segment, spans = self._find(segment)
-            for span in spans:
-                counts[f"pii_{span.kind}"] += 1
-            segments.append(_replace(segment, spans))
-        return Keep(segments if any(counts.values()) else None, counts)
+        found = [
+            (text, self._with_models(text, spans, document.language))
+            for text, spans in map(self._find, document.segments)
+        ]
+        for span in (span for _, spans in found for span in spans):
+            counts[f"pii_{span.kind}"] += 1
+        if not any(counts.values()):
+            return Keep(signals=counts)
+        for kind in self._dropping:
+            if count := counts[f"pii_{kind}"]:
+                return Drop(f"has_{kind}", count, 0, signals=counts)
+        segments = [self._act(text, spans) for text, spans in found]
+        emptied = any(before.strip() and not after.strip() for (before, _), after in zip(found, segments, strict=True))
+        return Drop("nothing_left", 0, 1, signals=counts) if emptied else Keep(segments, counts)
 
-    def mask(self, text: str) -> str:
-        return self._mask_short(text) if len(text) <= _SHORT_TEXT else self._mask(text)
+    def _act(self, text: str, spans: list[Span]) -> str:
+        text, places = self._replaced(text, spans)
+        to_cut = [(start, end) for start, end, kind in places if kind in self._cutting]
+        return without_sentences(text, to_cut) if to_cut else text
 
-    def _mask(self, text: str) -> str:
-        return _replace(*self._find(text))
+    def _replaced(self, text: str, spans: list[Span]) -> tuple[str, list[Span]]:
+        """The new text, and where each replacement stands in it."""
+        pieces, places, done, size = [], [], 0, 0
+        for start, end, kind in spans:
+            pieces += [text[done:start], replacement := self._replacements.replace(kind, text[start:end])]
+            size, done = size + start - done + len(replacement), end
+            places.append(Span(size - len(replacement), size, kind))
+        return "".join([*pieces, text[done:]]) if spans else text, places
 
     def _find(self, text: str) -> tuple[str, list[Span]]:
         """Text that has not been normalised may hide an address behind entities; it is then given up decoded."""
@@ -87,23 +105,50 @@ class PiiStage(Stage[PiiSettings]):
                 return revealed, others
         return text, spans
 
+    def _with_models(self, text: str, spans: list[Span], language: str | None) -> list[Span]:
+        if not self._presidio:
+            return spans
+        return joined(spans, [span for span in self._presidio.spans(text, language) if self._is_wanted(span, text)])
+
+    def _is_wanted(self, span: Span, text: str) -> bool:
+        """A name's lot is drawn by the name, so that it is masked everywhere or nowhere."""
+        if span.kind not in self.settings.presidio_kinds or span.start == span.end:
+            return False
+        lot = xxh3_64_intdigest(canonical(span.kind, text[span.start : span.end]), self.settings.seed) >> 11
+        return span.kind != "name" or lot < self.settings.name_probability * 2**53
+
+    def mask(self, text: str) -> str:
+        return self._mask_short(text, "") if len(text) <= _SHORT_TEXT else self._mask(text, "")
+
+    def _mask(self, value: str, lead_in: str) -> str:
+        (text, spans), skip = self._find(lead_in + value), len(lead_in)
+        if not (spans or self._presidio):
+            return value
+        text, spans = (
+            text[skip:],
+            [Span(max(start - skip, 0), end - skip, kind) for start, end, kind in spans if end > skip],
+        )
+        return self._replaced(text, self._with_models(text, spans, None) if _WORDS.search(text) else spans)[0]
+
     def mask_field(self, name: str, value: str) -> str:
         """The name is context: `homePhone` tells what its digits are."""
         lead_in = _lead_in(name)
         if value and "secret" in self._kinds and lead_in.endswith(_SECRET_NAMES):
-            return "[SECRET]"
+            return self._replacements.replace("secret", value)
+        if self._presidio and _PERSON_FIELD.search(lead_in) and self._is_wanted(Span(0, len(value), "name"), value):
+            return self._replacements.replace("name", value)
         if "%" in value and "/" in value and " " not in value:
             value = self.mask_url(value)
-        return self.mask(lead_in + value).removeprefix(lead_in)
+        return self._mask_short(value, lead_in) if len(value) <= _SHORT_TEXT else self._mask(value, lead_in)
 
     def mask_url(self, url: str) -> str:
         """The URL as it was if it is clean, and else decoded and masked."""
         decoded = url
         for _ in range(_MOST_DECODINGS):
             decoded = unquote(decoded)
-        masked = self.mask(decoded)
-        if "+" in masked:
-            # In a query, a plus may be a space or the start of a phone number.
-            spaced = masked.replace("=+", "=\0").replace("+", " ").replace("\0", "+")
-            masked = _replace(masked, self._find_spans(spaced))
-        return url if masked == decoded else masked
+        text, spans = self._find(decoded)
+        # In a query, a plus may be a space or the start of a phone number.
+        spaced = text.replace("=+", "=\0").replace("+", " ").replace("\0", "+") if "+" in text else text
+        spans = joined(spans, self._find_spans(spaced)) if "+" in text else spans
+        spans = self._with_models(spaced, spans, None) if self._presidio and _WORDS.search(spaced) else spans
+        return self._replaced(text, spans)[0] if spans else url

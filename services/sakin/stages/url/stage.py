@@ -7,15 +7,11 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from sakin.core.document import Document
-from sakin.core.errors import RecipeError, suggest
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
-from sakin.stages.url.list_files import host_and_path
-from sakin.stages.url.url_list import UrlList
+from sakin.stores.url_list import LONGEST_URL, covering_entries, load_lists
 
 _NOT_IN_WORD = re.compile(r"[\W_]+")
-_PATH_STEP = re.compile(r"(?<=.)[/?]|$")
-_LONGEST_URL = 4096
 
 Names = Annotated[list[Annotated[str, Field(pattern=r"[^\W_]")]], ONE_OR_MANY]
 
@@ -34,24 +30,13 @@ def _squeeze(text: str) -> str:
     return _NOT_IN_WORD.sub("", text.lower())
 
 
-def _covering_entries(url: str) -> list[str]:
-    """Every list entry that would cover the URL: its host and parent domains, then each step of its path."""
-    host, path = host_and_path(url)
-    labels = host.split(".")
-    domains = [".".join(labels[first:]) for first in range(len(labels))]
-    return domains + [host + path[: step.start()] for step in _PATH_STEP.finditer(path) if path]
-
-
 class UrlStage(Stage[UrlSettings]):
     Settings = UrlSettings
 
     def __init__(self, settings: UrlSettings) -> None:
         super().__init__(settings)
-        self._blocked = [UrlList(at, settings.categories, "url.block_lists") for at in settings.block_lists]
-        known = {category for blocked in self._blocked for category in blocked.categories}
-        if known and (unknown := sorted(set(settings.categories) - known)):
-            raise RecipeError(f'url.categories: no block list has "{unknown[0]}"; {suggest(unknown[0], known)}')
-        self._allowed = [UrlList(at, (), "url.allow_lists") for at in settings.allow_lists]
+        self._blocked = load_lists(settings.block_lists, settings.categories, "url", "block_lists")
+        self._allowed = load_lists(settings.allow_lists, (), "url", "allow_lists")
         self._hard_words = frozenset(map(_squeeze, settings.hard_words))
         self._soft_words = frozenset(map(_squeeze, settings.soft_words))
         self._substrings = [_squeeze(substring) for substring in settings.banned_substrings]
@@ -67,8 +52,8 @@ class UrlStage(Stage[UrlSettings]):
     def judge(self, document: Document) -> Verdict:
         if not document.url or not (self._blocked or self._has_word_rules):
             return Keep()
-        url = document.url[:_LONGEST_URL]
-        entries = _covering_entries(url)
+        url = document.url[:LONGEST_URL]
+        entries = covering_entries(url)
         if any(allowed.first_listed(entries) for allowed in self._allowed):
             return Keep()
         for blocked in self._blocked:

@@ -9,22 +9,24 @@ from numpy.typing import NDArray
 from sakin.text.characters import Chars, to_chars, to_text
 from sakin.text.compiler import compiled
 
-# NFKC would make 106 of 10⁶, and 11⁄2 of 1½.
-_FIGURES = "¹²³¼½¾" + "".join(map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160)]))
+# NFKC would make 106 of 10⁶, 11⁄2 of 1½ and R of ℝ; and of ´ or ㅋ, a piece that joins its neighbour.
+_NOTATION = "¹²³¼½¾ℂℍℕℙℚℝℤℓℏ¨¯´¸゛゜￣‾" + "".join(
+    map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160), *range(0x3131, 0x318F)])
+)
 _LAST_WITH_A_FORM = 0x2FA1D
 
 Offsets = NDArray[np.int32]
 
 
 @cache
-def _forms(spare_figures: bool) -> tuple[Chars, Offsets]:
+def _forms(spare_notation: bool) -> tuple[Chars, Offsets]:
     """Every character's form, each followed by a NUL, and where each begins."""
     spaced = np.zeros((_LAST_WITH_A_FORM + 1, 2), np.uint32)
     spaced[:, 0] = np.arange(len(spaced))
     spaced[0, 0] = 1  # a NUL cannot stand for itself here
     pieces = unicodedata.normalize("NFKC", to_text(spaced.ravel())).split("\0")
-    for figure in _FIGURES if spare_figures else ():
-        pieces[ord(figure)] = figure
+    for sign in _NOTATION if spare_notation else ():
+        pieces[ord(sign)] = sign
     forms = to_chars("\0".join(pieces))
     return forms, np.concatenate([[0], np.flatnonzero(forms == 0) + 1]).astype(np.int32)
 
@@ -52,7 +54,7 @@ def _replace(chars: Chars, forms: Chars, starts: Offsets) -> Chars:
     return replaced
 
 
-def nfkc(text: str, *, spare_figures: bool) -> str:
+def nfkc(text: str, *, spare_notation: bool) -> str:
     if text.isascii():
         return text
-    return unicodedata.normalize("NFC", to_text(_replace(to_chars(text), *_forms(spare_figures))))
+    return unicodedata.normalize("NFC", to_text(_replace(to_chars(text), *_forms(spare_notation))))

@@ -1,6 +1,7 @@
 """A list of hosts and URLs as sorted hashes in a cached file, which all workers map and share."""
 
 import hashlib
+import re
 import tarfile
 import zlib
 from collections.abc import Sequence
@@ -10,17 +11,28 @@ import numpy as np
 import orjson
 from xxhash import xxh3_64_intdigest
 
-from sakin.core.errors import RecipeError
+from sakin.core.errors import RecipeError, suggest
 from sakin.core.folders import cache_folder
-from sakin.stages.url.list_files import categories_in, list_files, read_entries
 from sakin.stores.assets import fetch_asset
+from sakin.stores.list_files import categories_in, host_and_path, list_files, read_entries
 from sakin.stores.objects import replacing
 
+LONGEST_URL = 4096
+
 _CACHE_FORMAT = 1
+_PATH_STEP = re.compile(r"(?<=.)[/?]|$")
 
 
 def _hash(entry: str) -> int:
     return xxh3_64_intdigest(entry.encode(errors="replace"))
+
+
+def covering_entries(url: str) -> list[str]:
+    """Every list entry that would cover the URL: its host and parent domains, then each step of its path."""
+    host, path = host_and_path(url[:LONGEST_URL])
+    labels = host.split(".")
+    domains = [".".join(labels[first:]) for first in range(len(labels))]
+    return domains + [host + path[: step.start()] for step in _PATH_STEP.finditer(path) if path]
 
 
 def _compile(path: Path, categories: Sequence[str], compiled: Path) -> None:
@@ -53,8 +65,16 @@ class UrlList:
         self.categories: list[str] = header["found"]
 
     def first_listed(self, entries: Sequence[str]) -> str | None:
-        if not len(self._hashes):
+        if not (len(self._hashes) and entries):
             return None
         hashes = np.fromiter(map(_hash, entries), np.uint64)
         listed = self._hashes.take(self._hashes.searchsorted(hashes), mode="clip") == hashes
         return entries[int(listed.argmax())] if listed.any() else None
+
+
+def load_lists(addresses: Sequence[str], categories: Sequence[str], section: str, key: str = "lists") -> list[UrlList]:
+    lists = [UrlList(address, categories, f"{section}.{key}") for address in addresses]
+    known = {category for each in lists for category in each.categories}
+    if known and (unknown := sorted(set(categories) - known)):
+        raise RecipeError(f'{section}.categories: no block list has "{unknown[0]}"; {suggest(unknown[0], known)}')
+    return lists

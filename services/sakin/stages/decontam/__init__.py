@@ -1,0 +1,1 @@
+"""Finds benchmark items and protected works in documents."""

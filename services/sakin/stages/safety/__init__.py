@@ -1,0 +1,1 @@
+"""Adult, abusive and spam pages."""

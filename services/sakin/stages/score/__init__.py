@@ -1,0 +1,1 @@
+"""Learned scores: classifiers, perplexity and an LLM judge."""

@@ -1,0 +1,43 @@
+"""The score stage: each scorer in turn writes its signal, and drops only if it has limits."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from sakin.core.document import Document
+from sakin.core.errors import RecipeError
+from sakin.core.stage import Stage, StageSettings
+from sakin.core.verdict import Keep, Verdict, followed_by
+from sakin.scorers.panel import Panel, has_judge, verdicts_of
+from sakin.scorers.settings import Scorers
+
+
+class ScoreSettings(StageSettings):
+    scorers: Scorers = Field(default={})
+
+    @property
+    def sends_text_out(self) -> bool:
+        return has_judge(self.scorers)
+
+
+class ScoreStage(Stage[ScoreSettings]):
+    Settings = ScoreSettings
+
+    def __init__(self, settings: ScoreSettings) -> None:
+        super().__init__(settings)
+        self._panel = panel = Panel(settings.scorers, "score.scorers")
+        if not settings.scorers:
+            raise RecipeError("score.scorers is empty; name a scorer, or leave the stage out")
+        self.signals, self.libraries, self.assets = panel.signals, panel.libraries, panel.assets
+
+    def judge(self, document: Document) -> Verdict:
+        return self.process([document])[0]
+
+    def process(self, documents: Sequence[Document]) -> list[Verdict]:
+        """What one scorer drops, the later and perhaps costlier ones are spared."""
+        verdicts: list[Verdict] = [Keep()] * len(documents)
+        for scorer in self._panel.scorers:
+            left = [at for at, verdict in enumerate(verdicts) if isinstance(verdict, Keep)]
+            for at, verdict in zip(left, verdicts_of(scorer, [documents[at] for at in left], self.masker), strict=True):
+                verdicts[at] = followed_by(verdicts[at], verdict)
+        return verdicts

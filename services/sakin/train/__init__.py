@@ -1,0 +1,1 @@
+"""`sakin train`: makes the models that recipes name."""
