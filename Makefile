@@ -12,14 +12,20 @@ install: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-deps --editable .
 	touch $@
 
+# transformers holds tokenizers below 1.0 in .venv, so the faster one is tested from a folder of its own.
+.venv/tokenizers-1: .venv/installed
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target $@ 'tokenizers>=1,<2'
+	touch $@
+
 demo: install
-	rm -rf out/demo out/crawl.warc.gz
+	rm -rf out/demo out/tokens out/crawl.warc.gz
 	$(BIN)/python examples/make_crawl.py out/crawl.warc.gz
 	$(BIN)/sakin run out/crawl.warc.gz -o out --snapshot demo --set url.block_lists=examples/block-list
 	$(BIN)/python examples/show_result.py out/demo
+	$(BIN)/sakin build examples/build.yaml -o out/tokens
 
-test: install
-	$(BIN)/python -m pytest
+test: install .venv/tokenizers-1
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope
 
 lint: install
 	$(BIN)/ruff check .
@@ -42,5 +48,5 @@ peers: .peers/datatrove .peers/dolma .peers/hojichar
 	$@/bin/python -m pip install --quiet -r $< || { rm -rf $@; false; }
 	touch $@
 
-benchmark: install peers
+benchmark: install .venv/tokenizers-1 peers
 	$(BIN)/python -m benchmarks.run $(DATA)

@@ -107,3 +107,12 @@ def command(*arguments):
 
 def cli(*arguments, **options):
     return subprocess.run(command(*arguments), capture_output=True, text=True, timeout=300, **options)
+
+
+def trained_on(built):
+    return _rows(built, "train")
+
+
+def files_in(folder):
+    paths = (path for path in sorted(Path(folder).rglob("*")) if path.is_file() and ".work" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}

@@ -3,6 +3,8 @@
 datatrove_job.py pipeline WARC_FOLDER WORK LID_MODEL   FineWeb from WARC to deduplicated JSONL
 datatrove_job.py verdicts TEXTS_JSONL OUT LID_MODEL    keep or drop for each text, and the rules' CPU time
 datatrove_job.py pii TEXTS_JSONL OUT LID_MODEL         the spans that it would replace, and the CPU time
+datatrove_job.py tokenize JSONL_FOLDER WORK TOKENIZER  to shuffled token files
+datatrove_job.py sentences JSONL_FOLDER WORK TOKENIZER its sentence dedup, to JSONL
 """
 
 import json
@@ -20,6 +22,7 @@ from datatrove.pipeline import dedup, filters
 from datatrove.pipeline.extractors import Trafilatura
 from datatrove.pipeline.formatters import PIIFormatter
 from datatrove.pipeline.readers import JsonlReader, WarcReader
+from datatrove.pipeline.tokens import DocumentTokenizer
 from datatrove.pipeline.writers import JsonlWriter
 from datatrove.utils.lid import FT176LID
 
@@ -52,6 +55,25 @@ def pipeline(warcs: str, work: str) -> None:
             1,
         ),
     ]
+    run(steps, work)
+
+
+def tokenize(texts: str, work: str) -> None:
+    tokenizer = DocumentTokenizer(f"{work}/tokens", sys.argv[-1], eos_token="<|endoftext|>")
+    run([([JsonlReader(texts), tokenizer], 1)], work)
+
+
+def sentences(texts: str, work: str) -> None:
+    kept = JsonlWriter(f"{work}/kept", compression=None)
+    steps = [
+        [JsonlReader(texts), dedup.SentenceDedupSignature(f"{work}/signatures")],
+        [dedup.SentenceFindDedups(f"{work}/signatures", f"{work}/repeats")],
+        [JsonlReader(texts), dedup.SentenceDedupFilter(f"{work}/repeats"), kept],
+    ]
+    run([(blocks, 1) for blocks in steps], work)
+
+
+def run(steps: list, work: str) -> None:
     for number, (blocks, tasks) in enumerate(steps):
         LocalPipelineExecutor(blocks, tasks=tasks, workers=1, logging_dir=f"{work}/logs/{number}").run()
 
@@ -91,4 +113,6 @@ def pii(texts: str, output: str) -> None:
 
 if __name__ == "__main__":
     job, source, target, FT176LID.MODEL_URL = sys.argv[1:]
-    {"pipeline": pipeline, "verdicts": verdicts, "pii": pii}[job](source, target)
+    {"pipeline": pipeline, "verdicts": verdicts, "pii": pii, "tokenize": tokenize, "sentences": sentences}[job](
+        source, target
+    )

@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sakin.build.runner import build_dataset as build_dataset
+    from sakin.build.runner import plan_dataset as plan_dataset
     from sakin.core.document import Document as Document
     from sakin.core.errors import SakinError as SakinError
     from sakin.core.errors import Unavailable as Unavailable
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `sakin --help` does not wait for numba and Arrow.
 _MODULES = {
+    "build.runner": ("build_dataset", "plan_dataset"),
     "core.document": ("Document",),
     "core.errors": ("SakinError", "Unavailable"),
     "core.stage": ("Stage", "StageSettings"),

@@ -77,6 +77,12 @@ def test_boilerplate_and_runs_of_numbers_are_ignored_but_a_shared_passage_is_not
     assert isinstance(judged(passage, quiz, ignore=str(tmp_path / "ignore.txt")), Document)
 
 
+def test_variants_of_an_item_do_not_make_it_boilerplate_and_ligatures_are_letters(tmp_path):
+    question = "Which official first found the Straße of fine gold flakes below the old mill by the river?"
+    quiz = str(write_jsonl(tmp_path / "quiz.jsonl", [question, *(f"{question} Hint {n}." for n in range(8))]))
+    assert judged(question.replace("ffi", "ﬃ").replace("fi", "ﬁ").replace("ß", "SS"), quiz).reason == "contaminated"
+
+
 def test_the_span_can_be_cut_or_only_flagged(quiz):
     text = f"Before. Try this: {LONG} After.\n{SHORT}\nLast line."
     assert judged(text, quiz, action="cut").text == "Before. After.\nLast line."

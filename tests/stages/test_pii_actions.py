@@ -1,4 +1,5 @@
 import ipaddress
+import json
 import re
 
 import pytest
@@ -50,6 +51,7 @@ def test_a_sentence_ends_as_in_japanese_and_not_at_a_title_or_inside_a_value():
         acted("Hello. Ask Dr. Roe on 415. 555. Or mail a.b@example.com now.\nBye.", "drop_sentence")
         == "Hello. Ask Dr. Roe on 415. 555.\nBye."
     )
+    assert acted("hi all. mail me,\nplease, at a@example.com. see you.", "drop_sentence") == "hi all. see you."
     assert acted("Mail a@example.com", "drop_sentence").reason == "nothing_left"
 
 
@@ -77,6 +79,24 @@ def test_encryption_is_undone_with_the_key_alone(monkeypatch):
     assert (acted(hidden, "marker"), cli("decrypt", input=hidden).stdout) == (hidden, TEXT)
     monkeypatch.setenv("SAKIN_PII_KEY", "another secret for the tests")
     assert "was not encrypted with this" in cli("decrypt", input=hidden).stderr
+
+
+@pytest.mark.parametrize("action", ["hash", "encrypt", "fake"])
+def test_a_second_run_leaves_the_first_ones_replacements_alone(action):
+    actions = dict.fromkeys([*VALUES, "secret"], action)
+    once = outcome(f"{TEXT} token: Jk3pn8XqL0vR7tYw2ZbN5mC9", "pii", actions=actions)
+    assert outcome(once, "pii", actions=actions) == once
+
+
+def test_an_action_for_a_kind_that_nothing_looks_for_is_refused():
+    with pytest.raises(SakinError, match=r"pii\.actions\.name: nothing looks for it"):
+        outcome("", "pii", actions={"name": "drop_document"})
+
+
+def test_a_tools_json_turn_is_masked_as_json():
+    turn = json.dumps({"password": "hunter2", "note": "電話090-1234-5678", "card": 4532015112830366})
+    (document,) = Pipeline("sft").clean([{"prompt": turn, "response": "Done."}])
+    assert json.loads(document.segments[0]) == {"password": "[SECRET]", "note": "電話[PHONE]", "card": "[CARD]"}
 
 
 def test_made_up_values_are_consistent_and_from_reserved_ranges():
@@ -120,9 +140,11 @@ def test_presidio_masks_names_and_addresses_in_every_turn_and_field_but_not_town
             "log": "あ" * 20_000,
         }
     ]
-    english, japanese = Pipeline("sft", set=models).clean(rows)
+    rows += [{"prompt": "My name is Sarah Connor. What does 水 mean?", "response": "That is for 山田太郎さん to say."}]
+    english, japanese, mixed = Pipeline("sft", set=models).clean(rows)
     assert english.segments == ["Is [NAME]'s home at [ADDRESS]? She loves Paris.", response]
     assert (english.metadata["author"], english.metadata["title"]) == ("[NAME]", "A letter to [NAME]")
+    assert mixed.segments == ["My name is [NAME]. What does 水 mean?", "That is for [NAME]さん to say."]
     assert japanese.segments[1].startswith("[NAME]さんです。")
 
 

@@ -25,7 +25,10 @@ def sprinkled(words, text):
             "adult_words",
         ),
         (sprinkled(["無修正のｴﾛ動画。", "巨乳の人妻。", "アダルトサイトです。"], japanese(1, 6)), "adult_words"),
-        (sprinkled(["Best online casino, free spins!", "No deposit bonus for real money."], prose(1, 9)), "spam_words"),
+        (
+            sprinkled(["Best online casino, free spins!", "No deposit bonus and a bonus code."], prose(1, 9)),
+            "spam_words",
+        ),
         (sprinkled(["スーパーコピーの激安通販。", "N級品のブランドコピー。"], japanese(1, 6)), "spam_words"),
         (
             f"{prose(1, 3)} " + "Cheap plumber Leeds, the best Leeds plumber for cheap plumbing. " * 12,
@@ -52,6 +55,7 @@ def test_a_link_farm_is_told_from_the_markup():
     "text",
     [
         "Breast cancer screening, vaginal dryness, anal sex and oral sex: ask about the penis, the vulva and condoms.",
+        "Viagra, Cialis and Levitra need a doctor. An online pharmacy that asks for no prescription is unsafe.",
         "Gay, lesbian, bisexual, queer and trans people talk about sex, desire and sexual health.",
         "Ay, my nigga, that shit was hard as hell, y'all bitches ain't ready, on God, fuck it.",
         "Scunthorpe and Essex classes assess cumin, titles and a summa cum laude thesis on Cialisville.",

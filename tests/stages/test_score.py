@@ -149,10 +149,24 @@ def test_sft_offers_the_judge_which_sees_the_roles(judge):
 def test_an_outage_never_becomes_a_verdict(judge):
     judge.faults = [(503, ""), None, (429, ""), (200, "<html>Sign in</html>")]
     assert scored(["A river."], grade=judge.settings | {"min": 3})[0].signals["grade"] == 4
-    for status, message in ((401, "status 401"), (400, "refuses every request")):
+    for status, message in ((401, "status 401"), (400, "grades not even a plain text")):
         judge.answer = lambda material, status=status: (status, "")
         with pytest.raises(Unavailable, match=message):
             scored(["Another river."], grade=judge.settings | {"min": 3})
+
+
+@pytest.mark.parametrize(
+    "reply", ["Score (0-5): 4", "Score: 4\nIt suits grade 2.", "<think>Score: 0?</think>4", "**Score**: 4/5"]
+)
+def test_a_reply_is_read_for_its_score_alone(judge, reply):
+    judge.answer = lambda material: reply
+    assert scored(["Sand."], grade=judge.settings)[0].signals["grade"] == 4
+
+
+def test_the_judge_gets_what_the_documents_own_pii_settings_leave(judge):
+    settings = {"score.scorers.grade": judge.settings, "overrides.a": {"when": {"a": 1}, "pii": {"kinds": "address"}}}
+    list(Pipeline(set=settings, only="score").judge([{"text": "〒150-0002", "a": 1}]))
+    assert judge.requests[0]["messages"][1]["content"] == '{"text":"[ADDRESS]"}'
 
 
 def test_a_text_that_the_judge_will_not_grade_is_an_error_only_under_a_limit(judge):

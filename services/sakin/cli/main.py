@@ -8,8 +8,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from sakin.cli import mesh, train
-from sakin.cli.options import EXIT_FAILED, EXIT_INCOMPLETE, IdField, Inputs, Only, Overrides, SnapshotName, TextField
+from sakin.cli import build, mesh, train
+from sakin.cli.options import (
+    EXIT_FAILED,
+    EXIT_INCOMPLETE,
+    IdField,
+    Inputs,
+    Only,
+    Overrides,
+    SnapshotName,
+    TextField,
+    Workers,
+)
 from sakin.core.errors import SakinError
 
 _ALLOCATIONS_PER_COLLECTION = 200_000
@@ -42,7 +52,7 @@ def run(
     only: Only = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="A trial on the first N records.")] = None,
     sample: Annotated[float | None, typer.Option(metavar="FRACTION", help="A trial on a seeded sample.")] = None,
-    workers: Annotated[int | None, typer.Option(metavar="N", help="Processes; by default one a core.")] = None,
+    workers: Workers = None,
     shard_format: Annotated[Literal["parquet", "jsonl"], typer.Option("--format", help="Of the shards.")] = "parquet",
     text_field: TextField = "text",
     id_field: IdField = "id",
@@ -115,6 +125,7 @@ def decrypt() -> None:
     sys.stdout.writelines(map(replacements.decrypt, sys.stdin))
 
 
+app.add_typer(build.commands)
 app.add_typer(train.commands, name="train")
 app.add_typer(mesh.commands)
 

@@ -22,5 +22,6 @@ Overrides = Annotated[
     typer.Option("--set", metavar="STAGE.KEY=VALUE", help="Change a setting; the value is YAML. May be repeated."),
 ]
 Only = Annotated[str | None, typer.Option(metavar="STAGE,...", help="Run just these stages, and pii.")]
+Workers = Annotated[int | None, typer.Option(metavar="N", min=1, help="Processes; by default one a core.")]
 TextField = Annotated[str, typer.Option(metavar="NAME", help="In JSONL and Parquet input.")]
 IdField = TextField

@@ -1,7 +1,7 @@
 """What a run prints at its end: the funnel, the projection of a trial, and any problems."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -20,17 +20,29 @@ _MOST_PROBLEMS_SHOWN = 50
 _MOST_LANGUAGES_SHOWN = 12
 
 
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
+    """The first `names` columns are text, which may be crawled, and the others figures."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for number, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if number < names else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 160).print(table)
+
+
+def printable(text: str) -> str:
+    """Crawled text, a file name or a field name must not be able to steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
+
+
 def print_funnel(steps: Sequence[FunnelStep]) -> None:
-    table = Table("stage and reason", box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in ("dropped", "of its input", "left", "CPU s"):
-        table.add_column(heading, justify="right")
+    rows, timed = [], any(step.cpu_seconds for step in steps)
     for step in steps:
         entered, left = max(step.entered, 1), step.entered - step.dropped
         figures = (f"{step.dropped:,}", f"{step.dropped / entered:.1%}", f"{left:,}", f"{step.cpu_seconds:,.1f}")
-        table.add_row(step.stage, *figures, style="bold")
-        for reason, count in step.reasons.items():
-            table.add_row(f"  {reason}", f"{count:,}", f"{count / entered:.1%}")
-    Console(markup=False, highlight=False).print(table)
+        rows.append([step.stage, *figures[: 3 + timed]])
+        rows += [[f"  {reason}", f"{count:,}", f"{count / entered:.1%}"] for reason, count in step.reasons.items()]
+    print_table(["stage and reason", "dropped", "of its input", "left", "CPU s"][: 4 + timed], rows)
 
 
 def print_summary(result: "Result") -> None:
@@ -52,8 +64,7 @@ def print_summary(result: "Result") -> None:
 
 def print_problems(problems: Sequence[str], count: int) -> None:
     for problem in problems[:_MOST_PROBLEMS_SHOWN]:
-        # A file name or field name must not be able to steer the terminal.
-        print("problem:", "".join(char if char.isprintable() else " " for char in problem), file=sys.stderr)
+        print("problem:", printable(problem), file=sys.stderr)
     if (more := count - _MOST_PROBLEMS_SHOWN) > 0:
         print(f"problem: {more:,} more are listed in {layout.MANIFEST}", file=sys.stderr)
 

@@ -1,7 +1,7 @@
 """`sakin train`, and what it prints."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -100,3 +100,24 @@ def perplexity(
         head, middle = np.percentile(values, [33, 67])
         print(f"{language}: {len(values):,} documents; head up to {head:,.1f}, middle up to {middle:,.1f}")
     _print_recipe(SIGNAL, scorer | {"cutoffs": located(str(output)), "keep": ["head", "middle"]})
+
+
+@commands.command()
+def tokenizer(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Cleaned text.")],
+    output: Output,
+    kind: Annotated[Literal["bpe", "unigram", "wordpiece"], typer.Option(help="BPE is byte-level.")] = "bpe",
+    size: Annotated[int, typer.Option(min=1, help="Rounded up to a multiple of 128.")] = 32_768,
+    limit: Limit = 1_000_000,
+    text_field: TextField = "text",
+) -> None:
+    """Train a vocabulary, and write it as a tokenizer.json."""
+    from sakin.recipes.resolve import load_recipe
+    from sakin.train.examples import read_documents
+    from sakin.train.tokenizer import train_tokenizer
+
+    path = output if output.suffix == ".json" else output / "tokenizer.json"
+    documents = read_documents(inputs, load_recipe("web", only="extract"), text_field, limit)
+    reached = train_tokenizer((each.text for each in documents), path, kind, size)
+    print(f"{reached:,} tokens{', which is all that the text gives' if reached < size else ''}. In a build's spec:")
+    print(f"tokenizer: {path.resolve()}")

@@ -7,21 +7,17 @@ from typing import Any
 from sakin.core.document import Document
 from sakin.core.override import Override
 from sakin.core.recipe import Step
-from sakin.core.stage import NO_MASKER, BaseStage, LanguageScreen, Masker
+from sakin.core.stage import BaseStage, LanguageScreen, MaskerFor
 
 Chosen = BaseStage[Any] | None  # None where the stage is off
 
 
 class StageChoice:
     def __init__(
-        self,
-        step: Step,
-        overrides: Sequence[Override],
-        screen: LanguageScreen | None = None,
-        masker: Masker = NO_MASKER,
+        self, step: Step, overrides: Sequence[Override], screen: LanguageScreen, masker_for: MaskerFor
     ) -> None:
         """Loads the stage for each override alone, so that what is missing is missed at start."""
-        self._step, self._screen, self._masker = step, screen, masker
+        self._step, self._screen, self._masker_for = step, screen, masker_for
         self._overrides = [override for override in overrides if step.name in override.sections]
         self._by_language: dict[str | None, list[int]] = {}
         self._stages: dict[tuple[int, ...], Chosen] = {}
@@ -43,7 +39,7 @@ class StageChoice:
             step = self._step.overridden([self._overrides[at].sections[self._step.name] for at in matching])
             stage = self._stages[matching] = step.stage_class(step.settings) if step.settings.enabled else None
             if stage:
-                stage.language_screen, stage.masker = self._screen, self._masker
+                stage.language_screen, stage.masker_for = self._screen, self._masker_for
         return self._stages[matching]
 
     def choose(self, document: Document, language: str | None = None) -> Chosen:

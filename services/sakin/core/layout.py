@@ -18,6 +18,7 @@ SOURCES = f"{STATE}/sources"
 RECEIPTS = f"{STATE}/receipts"
 ROLLS = f"{STATE}/rolls"
 BANDS = f"{STATE}/bands"
+BUILDS = f"{STATE}/builds"
 LEASES = f"{STATE}/leases"
 WORK = ".work"
 

@@ -16,9 +16,9 @@ _DEEPEST_FIELD = 100
 def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> Any:
     """The value as masked JSON data. A field's name is its context: `phone` tells what its digits are."""
     if isinstance(value, str):
-        if value.startswith(("{", "[")) and depth < _DEEPEST_FIELD and (inner := _json_in(value)) is not None:
+        if depth < _DEEPEST_FIELD and is_json(value):
             # Such as a tool call's arguments, whose escapes hide data and which must stay JSON.
-            cleaned = mask_value(masker, inner, name, depth + 1)
+            cleaned = mask_value(masker, inner := orjson.loads(value), name, depth + 1)
             return value if cleaned == inner else orjson.dumps(cleaned).decode()
         return masker.mask_field(name, value)
     if value is None or (isinstance(value, float) and not value.is_integer()):
@@ -44,11 +44,11 @@ def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> An
     return masker.mask_field(name, as_text(value))
 
 
-def _json_in(text: str) -> Any:
+def is_json(text: str) -> bool:
     try:
-        return orjson.loads(text)
+        return text.startswith(("{", "[")) and bool(orjson.loads(text))
     except orjson.JSONDecodeError:
-        return None
+        return False
 
 
 def as_whole(value: Any) -> Any:

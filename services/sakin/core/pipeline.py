@@ -68,15 +68,9 @@ class Pipeline:
             needed.add(PII)
         self._extracts = EXTRACT in names
         self._chats = recipe.read.content == "chat"
-        masking = {
-            step.name: StageChoice(step, recipe.overrides) for step in recipe.steps if step.name == PII in needed
-        }
-        self.masker = _as_masker(masking[PII].base if masking else None)
-        self.stages = {
-            step.name: masking.get(step.name) or StageChoice(step, recipe.overrides, self, self.masker)
-            for step in recipe.steps
-            if step.name in needed
-        }
+        steps = [step for step in recipe.steps if step.name in needed]
+        self.stages = {step.name: StageChoice(step, recipe.overrides, self, self._masker_for) for step in steps}
+        self.masker = _as_masker(self.stages[PII].base if PII in self.stages else None)
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
         _refuse_shared_columns(self.stages)
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
@@ -222,7 +216,9 @@ def _wait_out_outages(stage: Stage[Any], documents: Sequence[Document], heartbea
                 raise
             if pause == _FIRST_PAUSE:
                 log.warning(
-                    "%s; trying again for up to %d minutes", stage.masker.mask(str(outage)), _OUTAGE_SECONDS // 60
+                    "%s; trying again for up to %d minutes",
+                    stage.masker_for(documents[0]).mask(str(outage)),
+                    _OUTAGE_SECONDS // 60,
                 )
             heartbeat()
             time.sleep(pause)

@@ -47,8 +47,8 @@ class UnknownSetting(ValueError):
         self.key, self._known = key, list(known)
 
     def message(self, section: str) -> str:
-        hint = suggest(f"{section}.{self.key}", (f"{section}.{known}" for known in self._known))
-        return f"there is no setting {section}.{self.key}; {hint}"
+        prefix = section and f"{section}."
+        return f"there is no setting {prefix}{self.key}; {suggest(prefix + self.key, map(prefix.__add__, self._known))}"
 
 
 class Settings(BaseModel):
@@ -111,6 +111,8 @@ class _NoMasker:
 
 NO_MASKER: Masker = _NoMasker()
 
+MaskerFor = Callable[[Document], Masker]
+
 
 class LanguageScreen(Protocol):
     """Lets a costly stage ask early whether a document is sure to be dropped for its language."""
@@ -130,7 +132,7 @@ class BaseStage(Generic[S]):
     assets: Mapping[str, str] = MappingProxyType({})  # checksums of models and lists, by setting
     notices: Sequence[str] = ()  # told to the user at start
     language_screen: LanguageScreen | None = None  # set by the pipeline
-    masker: Masker = NO_MASKER  # likewise, where the settings send text out
+    masker_for: MaskerFor = staticmethod(lambda document: NO_MASKER)  # likewise, where the settings send text out
 
     def __init__(self, settings: S) -> None:
         self.settings = settings

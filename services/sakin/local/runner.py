@@ -13,8 +13,8 @@ from sakin.core.layout import ShardFormat
 from sakin.core.ledger import READ, Ledger
 from sakin.core.pipeline import ERROR, Pipeline
 from sakin.core.source import InputFile
-from sakin.local.scheduler import Progress, Scheduler, available_cores
-from sakin.local.workspace import Workspace, exclusive_folder
+from sakin.local.scheduler import Progress, Scheduler
+from sakin.local.workspace import Workspace
 from sakin.publish.finish import finish
 from sakin.publish.manifest import Manifest
 from sakin.publish.plan import Trial, plan_for
@@ -26,6 +26,8 @@ from sakin.sources.diagnosis import why_no_documents
 from sakin.sources.grouping import group_into_sources, sample_sources, weight_of
 from sakin.sources.inputs import expand_inputs
 from sakin.sources.listings import snapshot_name
+from sakin.stores.lease import exclusive_folder
+from sakin.workers.process import available_cores
 
 log = logging.getLogger("sakin")
 

@@ -1,14 +1,11 @@
 """Keeps the workers busy. Each reads a source of its own while there are enough, and shares one when not."""
 
-import math
-import os
 import resource
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import ExitStack
 from multiprocessing.connection import wait
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from sakin.core.batch import BatchHeader, Cursor
@@ -161,13 +158,3 @@ def _allow_open_files(count: int) -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < count:
         resource.setrlimit(resource.RLIMIT_NOFILE, (count if hard < 0 else min(count, hard), hard))
-
-
-def available_cores() -> int:
-    """Those that this process may run on, and no more than its container's quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return min(cores, math.ceil(int(quota) / int(period)))
-    except (OSError, ValueError):
-        return cores

@@ -19,10 +19,9 @@ from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS
 from sakin.publish.duplicates import EXACT, NEAR, Duplicates
 from sakin.publish.language_groups import by_language
 from sakin.publish.plan import Plan
-from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch
+from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch, publish_file
 from sakin.publish.shard_files import open_shard
 from sakin.publish.staging import DROP_COLUMNS, as_matrix
-from sakin.stores.assets import checksum
 from sakin.stores.band_index import Positions
 from sakin.stores.objects import ObjectStore
 
@@ -66,9 +65,7 @@ def write_part(
                     shard.write_table(table)
                 rows += len(table)
                 table = next(tables, None)
-        written = Shard(path=key, rows=rows, bytes=file.stat().st_size, checksum=checksum(file))
-        store.move_in(key, file)
-        return written
+        return publish_file(store, key, file, rows)
 
     def kept_rows() -> Iterator[pa.Table]:
         for rows in _row_groups(read()):

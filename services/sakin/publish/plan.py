@@ -68,11 +68,11 @@ class Plan(BaseModel):
         return {"format": self.format} | (self.trial.model_dump(include={"limit", "sample"}) if self.trial else {})
 
 
-def _without_secrets(value: Any) -> Any:
+def without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _without_secrets(item) for key, item in value.items()}
+        return {key: without_secrets(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_without_secrets(item) for item in value]
+        return [without_secrets(item) for item in value]
     return without_credentials(value) if isinstance(value, str) else value
 
 
@@ -81,7 +81,7 @@ def _defaults(settings: StageSettings) -> dict[str, Any]:
 
 
 def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None) -> Plan:
-    recipe, stages = _without_secrets(pipeline.recipe.resolved()), pipeline.stages
+    recipe, stages = without_secrets(pipeline.recipe.resolved()), pipeline.stages
     libraries = [*_LIBRARIES, *(library for stage in stages.values() for library in stage.libraries)]
     return Plan(
         format=shard_format,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Self
 
 from pydantic import BaseModel
@@ -10,6 +11,8 @@ from sakin.core.batch import BatchHeader, Cursor
 from sakin.core.layout import part_name
 from sakin.core.ledger import Ledger
 from sakin.core.source import Problem
+from sakin.stores.assets import checksum
+from sakin.stores.objects import ObjectStore
 
 # The rest stand in the dropped shards, each with its place.
 _PROBLEMS_NAMED_PER_FILE = 10
@@ -45,6 +48,12 @@ class Shard(BaseModel):
     rows: int
     bytes: int
     checksum: str
+
+
+def publish_file(store: ObjectStore, key: str, file: Path, rows: int) -> Shard:
+    shard = Shard(path=key, rows=rows, bytes=file.stat().st_size, checksum=checksum(file))
+    store.move_in(key, file)
+    return shard
 
 
 class Receipt(Account):

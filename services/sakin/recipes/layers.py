@@ -41,10 +41,16 @@ def recipe_layers(recipe: str, beside: Path = Path(), extended_by: tuple[Path, .
     if path.resolve() in extended_by:
         raise RecipeError(f"{path}: the recipe extends itself")
     folder = path.resolve().parent
-    sections = _parse(path) if bundled else _written_in(folder, _parse(path))
+    sections = _parse(path) if bundled else read_settings(path)
     bases = as_list(sections.pop("extends", None))
     layers = [each for base in bases for each in recipe_layers(str(base), folder, (*extended_by, path.resolve()))]
     return [*layers, Layer(recipe if bundled else str(path), sections, None if bundled else folder)]
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """A user's file, whose relative paths will start from its folder."""
+    sections: dict[str, Any] = _written_in(path.resolve().parent, _parse(path))
+    return sections
 
 
 def _written_in(folder: Path, value: Any) -> Any:
@@ -93,7 +99,7 @@ def _parse(path: Path) -> dict[str, Any]:
     except yaml.YAMLError as error:
         raise RecipeError(f"{path}: not UTF-8 text: {' '.join(str(error).split())}") from None
     if not isinstance(sections, dict):
-        raise RecipeError(f"{path}: a recipe maps stage names to settings, and may begin with `extends: web`")
+        raise RecipeError(f"{path}: it should map names to settings, such as `extends: web` in a recipe")
     return sections
 
 

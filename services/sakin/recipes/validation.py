@@ -39,6 +39,6 @@ def validate(path: Sequence[str], model: type[M], values: Mapping[str, Any], lay
         raise RecipeError(f"{origin}: {cause.message('.'.join(place))}")
     name, message = ".".join(place), first["msg"].removeprefix("Value error, ")
     if first["type"] == "missing":
-        raise RecipeError(f"{origin_of(place, layers)}: {name}.{first['loc'][-1]} must be given")
+        raise RecipeError(f"{origin_of(place, layers)}: {'.'.join([*place, str(first['loc'][-1])])} must be given")
     value = "" if isinstance(first["input"], Mapping) else f" is {first['input']!r}"
-    raise RecipeError(f"{origin_of(place, layers)}: {name}{value}: {message}")
+    raise RecipeError(": ".join(filter(None, [origin_of(place, layers), name + value, message])))

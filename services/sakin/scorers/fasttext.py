@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from sakin.core.document import Document
-from sakin.core.stage import Masker
+from sakin.core.stage import MaskerFor
 from sakin.scorers.scorer import Labels, Score, Scorer
 from sakin.scorers.settings import FastTextSettings
 from sakin.stores.assets import checksum, fetch_asset
@@ -23,7 +23,7 @@ class FastTextScorer(Scorer[FastTextSettings]):
         self.assets = {"model": checksum(path)}
         self.score_text("Loads the kernels.")
 
-    def score(self, documents: Sequence[Document], masker: Masker) -> list[Score]:
+    def score(self, documents: Sequence[Document], masker_for: MaskerFor) -> list[Score]:
         return [self.score_text(document.text) for document in documents]
 
     def score_text(self, text: str) -> Score:

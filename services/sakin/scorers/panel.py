@@ -7,7 +7,7 @@ from typing import Any
 from sakin.core.document import Document
 from sakin.core.pipeline import ERROR
 from sakin.core.rule import first_broken
-from sakin.core.stage import Masker
+from sakin.core.stage import MaskerFor
 from sakin.core.verdict import Drop, Keep
 from sakin.scorers.scorer import Scorer
 from sakin.scorers.settings import Scorers
@@ -38,13 +38,13 @@ class Panel:
         self.assets = {f"{each.name}.{key}": digest for each in self.scorers for key, digest in each.assets.items()}
 
 
-def verdicts_of(scorer: Scorer[Any], documents: Sequence[Document], masker: Masker) -> list[Keep | Drop]:
+def verdicts_of(scorer: Scorer[Any], documents: Sequence[Document], masker_for: MaskerFor) -> list[Keep | Drop]:
     """A document in another language is kept without a score. One whose language is not known is scored."""
     languages, verdicts = scorer.settings.languages, [_UNSCORED] * len(documents)
     places = [
         at for at, each in enumerate(documents) if not (languages and each.language) or each.language in languages
     ]
-    for at, (signals, fields) in zip(places, scorer.score([documents[at] for at in places], masker), strict=True):
+    for at, (signals, fields) in zip(places, scorer.score([documents[at] for at in places], masker_for), strict=True):
         if signals:
             verdicts[at] = first_broken(scorer.rules, signals) or Keep(signals=signals, metadata=fields)
         elif scorer.settings.has_limits:

@@ -13,7 +13,7 @@ from sakin.core.errors import RecipeError
 from sakin.core.extras import require_extra
 from sakin.core.languages import canonical_language
 from sakin.core.rule import Rule
-from sakin.core.stage import Masker
+from sakin.core.stage import MaskerFor
 from sakin.scorers.scorer import Score, Scorer
 from sakin.scorers.settings import Bucket, PerplexitySettings
 from sakin.stores.assets import checksum, fetch_asset, load_once
@@ -117,7 +117,7 @@ class PerplexityScorer(Scorer[PerplexitySettings]):
             kind = "KenLM" if setting == "model" else "SentencePiece"
             raise RecipeError(f"{self.place}.{setting}: {path} is not a {kind} model") from None
 
-    def score(self, documents: Sequence[Document], masker: Masker) -> list[Score]:
+    def score(self, documents: Sequence[Document], masker_for: MaskerFor) -> list[Score]:
         return [self._score(each.text, each.language or self.settings.languages[0]) for each in documents]
 
     def _score(self, text: str, language: str) -> Score:

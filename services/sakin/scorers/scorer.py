@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple, TypeVar
 from sakin.core.document import Document
 from sakin.core.errors import RecipeError, suggest
 from sakin.core.rule import Rule
-from sakin.core.stage import Masker
+from sakin.core.stage import MaskerFor
 from sakin.scorers.settings import ClassifierSettings, ScorerSettings
 
 S = TypeVar("S", bound=ScorerSettings)
@@ -39,7 +39,7 @@ class Scorer(ABC, Generic[S]):
         ]
 
     @abstractmethod
-    def score(self, documents: Sequence[Document], masker: Masker) -> list[Score]: ...
+    def score(self, documents: Sequence[Document], masker_for: MaskerFor) -> list[Score]: ...
 
 
 class Labels:
@@ -50,7 +50,7 @@ class Labels:
         self._name, self._category = scorer.name, settings.category
         if unknown := [label for label in settings.label if label not in labels]:
             raise RecipeError(f'{scorer.place}.label: the model has no "{unknown[0]}"; {suggest(unknown[0], labels)}')
-        self._weights = dict.fromkeys(settings.label, 1.0) or _usual_weights(labels)
+        self._weights = dict.fromkeys(settings.label, 1.0) or ({} if self._category else _usual_weights(labels))
         if not (self._weights or self._category):
             raise RecipeError(f"{scorer.place}: give `label` ({suggest('', labels)}), or `category` for the likeliest")
 

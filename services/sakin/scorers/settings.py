@@ -20,11 +20,12 @@ def _a_name(name: str) -> str:
 
 
 def _hub_or_folder(model: Any) -> Any:
-    is_hub_name = isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+", model)
+    is_hub_name = isinstance(model, str) and re.fullmatch(r"\w[\w.-]*/[\w.-]+(?<!\.json)(?<!\.model)", model)
     return f"hf://{model}" if is_hub_name and not Path(from_its_folder(model)).exists() else model
 
 
 Name = Annotated[str, AfterValidator(_a_name)]
+HubModel = Annotated[str, NAMES_FILES, BeforeValidator(_hub_or_folder)]
 Label = Annotated[str, BeforeValidator(lambda label: str(label) if isinstance(label, int) else label)]
 
 
@@ -59,7 +60,7 @@ class FastTextSettings(ClassifierSettings):
 
 class TransformerSettings(ClassifierSettings):
     kind: Literal["transformer"]
-    model: Annotated[str, NAMES_FILES, BeforeValidator(_hub_or_folder)]
+    model: HubModel
     max_tokens: Positive = 512
     batch_tokens: Positive | None = None  # by the device
     device: str = "auto"

@@ -1,7 +1,7 @@
-"""Hugging Face sequence classifiers and regressors."""
+"""Hugging Face models, run in batches of like length; and their sequence classifiers and regressors as scorers."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from sakin.core.document import Document
 from sakin.core.errors import Misconfigured, RecipeError, Unavailable
 from sakin.core.extras import require_extra
 from sakin.core.progress import still_working
-from sakin.core.stage import Masker
+from sakin.core.stage import MaskerFor
 from sakin.scorers.scorer import Labels, Score, Scorer
 from sakin.scorers.settings import TransformerSettings
 from sakin.stores.assets import checksum, fetch_asset, load_once
@@ -17,24 +17,6 @@ from sakin.stores.assets import checksum, fetch_asset, load_once
 _CHARACTERS_A_TOKEN = 16  # at most, in any text that is worth a score
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS = 1024, 32_768
 _PADDING = 1.25  # the longest text of a batch, against its shortest
-
-
-class _Model:
-    def __init__(self, folder: Path) -> None:
-        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # the workers are forked
-        import transformers
-
-        library: Any = transformers
-        library.logging.set_verbosity_error()
-        library.logging.disable_progress_bar()
-        self.tokenizer = library.AutoTokenizer.from_pretrained(folder)
-        # Loaded on the CPU, where forked workers share it. CUDA may start only after the fork.
-        self.network, loading = library.AutoModelForSequenceClassification.from_pretrained(
-            folder, output_loading_info=True, dtype="float32"
-        )
-        if loading["missing_keys"]:
-            raise ValueError("it has no trained classification head")
-        self.network.eval()
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
@@ -49,64 +31,85 @@ def batches_by_length(lengths: Sequence[int], budget: int) -> Iterator[list[int]
         yield batch
 
 
-class TransformerScorer(Scorer[TransformerSettings]):
-    libraries = ("torch", "transformers")
-
-    def __init__(self, name: str, place: str, settings: TransformerSettings) -> None:
-        super().__init__(name, place, settings)
-        require_extra("transformers", place, "torch", "transformers")
+class Network:
+    def __init__(self, folder: Path, loader: str = "AutoModelForSequenceClassification") -> None:
+        os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # the workers are forked
         import torch
+        import transformers
 
         torch.set_num_threads(1)  # a pool of threads would not survive the fork
-        folder = fetch_asset(settings.model, f"{place}.model")
-        try:
-            self._model = load_once(_Model, folder)
-        except Exception as error:  # the library raises a dozen kinds
-            cause = str(error).partition("\n")[0]
-            raise RecipeError(f"{place}.model: {settings.model} is not a sequence classifier: {cause}") from None
-        config = self._model.network.config
-        self._names = [config.id2label[number] for number in range(config.num_labels)]
-        self._labels = Labels(self, self._names) if config.num_labels > 1 else None
-        self._independent = config.problem_type == "multi_label_classification"
-        positions = getattr(config, "max_position_embeddings", settings.max_tokens)
-        self._max_tokens = min(settings.max_tokens, self._model.tokenizer.model_max_length, positions)
-        self.assets = {"model": checksum(folder)}
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+        # Loaded on the CPU, where forked workers share it. CUDA may start only after the fork.
+        model, report = getattr(transformers, loader).from_pretrained(folder, output_loading_info=True, dtype="float32")
+        if any("pooler" not in key for key in report["missing_keys"]):
+            raise ValueError("some of its layers are not trained")
+        self._model, self.config = model.eval(), model.config
 
-    def score(self, documents: Sequence[Document], masker: Masker) -> list[Score]:
+    def run(
+        self, texts: Sequence[str], max_tokens: int, place: str, device: str = "auto", batch_tokens: int | None = None
+    ) -> Iterator[tuple[list[int], Any, Any]]:
+        """Each batch's indexes, output and attention mask."""
         import torch
 
-        if not documents:
-            return []
-        device, tokenizer = self._device(), self._model.tokenizer
-        texts = [
-            each.text[: self._max_tokens * _CHARACTERS_A_TOKEN].encode(errors="replace").decode() for each in documents
-        ]
+        device = ("cuda" if torch.cuda.is_available() else "cpu") if device == "auto" else device
+        try:
+            self._model.to(device)
+        except (RuntimeError, AssertionError) as error:
+            raise Misconfigured(f"{place}.device: {device} cannot be used: {str(error).splitlines()[0]}") from None
+        tokenizer = self._tokenizer
+        most = min(max_tokens, tokenizer.model_max_length, getattr(self.config, "max_position_embeddings", max_tokens))
+        heads = [text[: most * _CHARACTERS_A_TOKEN].encode(errors="replace").decode() for text in texts]
         # A special token's spelling in a page is text.
-        tokens = tokenizer(texts, truncation=True, max_length=self._max_tokens, split_special_tokens=True)["input_ids"]
-        budget = self.settings.batch_tokens or (_CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS)
-        scores = [Score({})] * len(texts)
+        tokens = (
+            tokenizer(heads, truncation=True, max_length=most, split_special_tokens=True)["input_ids"] if heads else []
+        )
+        budget = batch_tokens or (_CPU_BATCH_TOKENS if device == "cpu" else _GPU_BATCH_TOKENS)
         for batch in batches_by_length(list(map(len, tokens)), budget if tokenizer.pad_token else 1):
             still_working()
             given = tokenizer.pad({"input_ids": [tokens[at] for at in batch]}, len(batch) > 1, return_tensors="pt")
             try:
                 with torch.inference_mode():
-                    logits = self._model.network(**given.to(device)).logits.float()
+                    output = self._model(**given.to(device))
             except torch.OutOfMemoryError:
-                raise Unavailable(f"{self.place}: the GPU is out of memory; lower batch_tokens or --workers") from None
+                raise Unavailable(f"{place}: the GPU is out of memory; lower batch_tokens or --workers") from None
+            yield batch, output, given["attention_mask"]
+
+
+def load_network(load: Callable[[Path], Network], address: str, place: str, kind: str) -> tuple[Network, str]:
+    """With its checksum."""
+    require_extra("transformers", place, "torch", "transformers")
+    folder = fetch_asset(address, f"{place}.model")
+    try:
+        return load_once(load, folder), checksum(folder)
+    except Exception as error:  # the library raises a dozen kinds
+        cause = str(error).partition("\n")[0]
+        raise RecipeError(f"{place}.model: {address} is not {kind}: {cause}") from None
+
+
+class TransformerScorer(Scorer[TransformerSettings]):
+    libraries = ("torch", "transformers")
+
+    def __init__(self, name: str, place: str, settings: TransformerSettings) -> None:
+        super().__init__(name, place, settings)
+        self._network, self.assets["model"] = load_network(Network, settings.model, place, "a sequence classifier")
+        config = self._network.config
+        self._names = [config.id2label[number] for number in range(config.num_labels)]
+        self._labels = Labels(self, self._names) if config.num_labels > 1 else None
+        self._independent = config.problem_type == "multi_label_classification"
+
+    def score(self, documents: Sequence[Document], masker_for: MaskerFor) -> list[Score]:
+        import torch
+
+        settings, texts, scores = self.settings, [each.text for each in documents], [Score({})] * len(documents)
+        torch.set_num_threads(settings.threads)
+        for batch, output, _ in self._network.run(
+            texts, settings.max_tokens, self.place, settings.device, settings.batch_tokens
+        ):
+            logits = output.logits
             rows = logits if not self._labels else logits.sigmoid() if self._independent else logits.softmax(-1)
             for at, row in zip(batch, rows.tolist(), strict=True):
                 by_label = dict(zip(self._names, row, strict=True))
                 scores[at] = self._labels.score(by_label) if self._labels else Score({self.name: round(row[0], 6)})
         return scores
-
-    def _device(self) -> str:
-        import torch
-
-        torch.set_num_threads(self.settings.threads)
-        wanted = self.settings.device
-        device = ("cuda" if torch.cuda.is_available() else "cpu") if wanted == "auto" else wanted
-        try:
-            self._model.network.to(device)
-        except (RuntimeError, AssertionError) as error:
-            raise Misconfigured(f"{self.place}.device: {device} cannot be used: {str(error).splitlines()[0]}") from None
-        return device

@@ -44,6 +44,12 @@ class RawBatch:
     def empty_batch(self) -> Batch:
         return Batch(self.header, problems=list(self.problems), cpu_seconds={READ: self.cpu_seconds})
 
+    def parsed(self) -> Batch:
+        batch = self.empty_batch()
+        for record in self.records:
+            self.parse_into(batch, record)
+        return batch
+
     def parse_into(self, batch: Batch, numbered: Numbered) -> None:
         number, file, record = numbered
         try:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 
 import orjson
 
 from sakin.core import layout
 from sakin.core.errors import InputError
 from sakin.sources.listings import is_listing
-from sakin.stores.files import open_file
+from sakin.stores.files import PATIENCE_AT_START, open_file
 
 _SHARD = re.compile(rf"(.*/)({layout.KEPT}|{layout.DROPPED})/\d{{8}}-\d{{5}}\.(?:parquet|jsonl)")
 
@@ -29,6 +30,21 @@ def without_bookkeeping(addresses: list[str], notify: Callable[[str], None]) -> 
     for root in sorted(roots) if others else ():
         notify(f"Passing over the earlier result {root}; name it as an input to read it.")
     return others or [shard for root in roots for shard in _kept_shards(root, listed)]
+
+
+def result_of(address: str) -> str | None:
+    """The finished snapshot of which the file is a kept shard."""
+    shard = _SHARD.fullmatch(address)
+    return shard[1].rstrip("/") if shard and shard[2] == layout.KEPT and _has_manifest(shard[1]) else None
+
+
+@lru_cache(1)
+def _has_manifest(root: str) -> bool:
+    try:
+        with open_file(root + layout.MANIFEST, PATIENCE_AT_START) as file:
+            return bool(file.read(1))
+    except OSError:
+        return False
 
 
 def _kept_shards(root: str, listed: set[str]) -> list[str]:

@@ -24,7 +24,12 @@ def weight_of(files: Sequence[InputFile], usual_size: float | None = None) -> fl
 
 
 def group_into_sources(
-    files: list[InputFile], first_number: int, text_field: str, id_field: str, mask: Callable[[str], str]
+    files: list[InputFile],
+    first_number: int,
+    text_field: str,
+    id_field: str,
+    mask: Callable[[str], str],
+    run_bytes: int = _RUN_BYTES,
 ) -> list[Source]:
     for file in files:
         file.name, file.path = mask(file.name), file.path and mask(file.path)
@@ -32,16 +37,16 @@ def group_into_sources(
     usual_size = _usual_size(files)
     return [
         Source(number=number, files=run, weight=weight_of(run, usual_size), text_field=text_field, id_field=id_field)
-        for number, run in enumerate(_runs(files), first_number)
+        for number, run in enumerate(_runs(files, run_bytes), first_number)
     ]
 
 
-def _runs(files: list[InputFile]) -> Iterator[list[InputFile]]:
+def _runs(files: list[InputFile], most_bytes: int) -> Iterator[list[InputFile]]:
     run: list[InputFile] = []
     run_bytes = 0
     for file in files:
-        size = _RUN_BYTES if file.size is None or file.size >= _LARGE_FILE else file.size
-        if run and (run_bytes + size > _RUN_BYTES or run_bytes == _RUN_BYTES or len(run) == _RUN_FILES):
+        size = most_bytes if file.size is None or file.size >= _LARGE_FILE else file.size
+        if run and (run_bytes + size > most_bytes or run_bytes == most_bytes or len(run) == _RUN_FILES):
             yield run
             run, run_bytes = [], 0
         run.append(file)

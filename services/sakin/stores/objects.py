@@ -1,6 +1,7 @@
 """Object storage: a folder or an S3 prefix behind one small interface. Every write is all or nothing."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -87,9 +88,12 @@ class FolderStore(ObjectStore):
     def move_in(self, key: str, file: Path) -> None:
         target = self.folder / key
         target.parent.mkdir(parents=True, exist_ok=True)
+        if file.stat().st_dev != target.parent.stat().st_dev:  # only a rename is all or nothing
+            with _temporary_beside(target) as near:
+                return self.move_in(key, Path(shutil.move(file, near)))
         flush_to_disk(file)
         file.replace(target)
-        flush_to_disk(target.parent)
+        return flush_to_disk(target.parent)
 
     def sizes(self, folder: str) -> dict[str, int]:
         found = {}

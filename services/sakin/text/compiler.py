@@ -19,7 +19,7 @@ def _cache_folder() -> str:
     """Named after all kernels' source, since numba misses a change in a kernel that another file calls."""
     package = Path(__file__).parent.parent
     digest = xxhash.xxh64(os.environb.get(b"NUMBA_BOUNDSCHECK", b""))
-    for path in sorted([*package.glob("text/*.py"), *package.glob("stages/**/*.py")]):
+    for path in sorted([*package.glob("text/*.py"), *package.glob("stages/**/*.py"), *package.glob("build/**/*.py")]):
         source = path.read_bytes()
         if b"@compiled" in source:
             digest.update(source)

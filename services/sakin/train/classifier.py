@@ -1,5 +1,6 @@
 """Trains a fastText classifier from good and bad documents, from labels, or from scores."""
 
+import math
 import random
 import re
 import tempfile
@@ -65,7 +66,11 @@ def labelled(documents: Iterable[Document], field: str, *, as_scores: bool) -> l
         if (found := document.field(field)) is None:
             fields |= {*document.metadata, *document.signals}
             continue
+        if isinstance(found, list | dict):
+            raise InputError(f'{document.source}: "{field}" of {document.id} has several values; it needs one')
         try:
+            if as_scores and not math.isfinite(float(found)):
+                continue
             examples.append(example(document, re.sub(r"\s", "_", as_label(found)), float(found) if as_scores else None))
         except (TypeError, ValueError):
             raise InputError(f'{document.source}: "{field}" of {document.id} is not a number; use --label') from None
@@ -100,6 +105,8 @@ def train(examples: Sequence[Example], output: Path, *, at: float | None, char_n
         )
     if len(classes) > _MOST_CLASSES:
         raise InputError(f"there are {len(classes)} different labels; for numbers, use --score")
+    if at is not None and len({(each.value or 0) >= at for each in examples}) < 2:
+        raise InputError(f"--at {at:g} does not part the scores: all lie on one side of it")
     random.Random(seed).shuffle(training)
     _fit(training, output, char_ngrams=char_ngrams, seed=seed)
     by_score, by_class = held_out[0].value is not None, held_out[0].value is None and {*classes} != {GOOD, BAD}

@@ -20,7 +20,10 @@ log = logging.getLogger("sakin")
 
 def read_documents(inputs: Sequence[str], recipe: Recipe, text_field: str, limit: int) -> Iterator[Document]:
     """The first that the recipe's stages keep, masked."""
-    return islice(_documents(inputs, Pipeline(recipe), text_field), limit)
+    documents = _documents(inputs, Pipeline(recipe), text_field)
+    yield from islice(documents, limit)
+    if next(documents, None):
+        log.warning("Only the first %s documents are used; shuffle sorted input, or raise --limit.", f"{limit:,}")
 
 
 def _documents(inputs: Sequence[str], pipeline: Pipeline, text_field: str) -> Iterator[Document]:
@@ -29,10 +32,7 @@ def _documents(inputs: Sequence[str], pipeline: Pipeline, text_field: str) -> It
     for source in group_into_sources(files, 0, text_field, "id", pipeline.masker.mask):
         reader = SourceReader(source, pipeline.recipe, Cursor())
         while not reader.cursor.finished:
-            raw = reader.next_batch()
-            batch = raw.empty_batch()
-            for record in raw.records:
-                raw.parse_into(batch, record)
+            batch = reader.next_batch().parsed()
             pipeline.refuse_unextracted(batch)
             pipeline.filter(batch, list(pipeline.stages))
             pipeline.mask(batch, samples=0)

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import math
 import multiprocessing
 import os
 import signal
@@ -11,6 +12,7 @@ import traceback
 import warnings
 from collections.abc import Callable
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any, Literal, NamedTuple, Protocol
 
 from sakin.core.errors import SakinError
@@ -77,13 +79,27 @@ class WorkerProcess:
         self.connection.close()
 
 
-def _serve(make_bench: Callable[[], Any], connection: Connection, watchdog: Watchdog, parent: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears these, and stops its workers in its own time
+def available_cores() -> int:
+    """Those that this process may run on, and no more than its container's quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    try:
+        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        return min(cores, math.ceil(int(quota) / int(period)))
+    except (OSError, ValueError):
+        return cores
+
+
+def become_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears this, and stops its workers in its own time
     signal.signal(signal.SIGALRM, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     gc.freeze()  # a collection would touch, and so copy, every inherited object
     _keep_freed_memory()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _serve(make_bench: Callable[[], Any], connection: Connection, watchdog: Watchdog, parent: int) -> None:
+    become_worker(parent)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
     bench = make_bench()
     while True:
         try:

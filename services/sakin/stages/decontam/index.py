@@ -120,14 +120,15 @@ class NgramIndex:
 
     def finish(self, most_texts: int, ignored: Iterable[str]) -> NDArray[np.int32]:
         """Leaves out what stands in more than `most_texts` texts. Returns the items that can be found."""
-        sizes = [len(hashes) for hashes in self._hashes]
-        hashes, firsts, counts = np.unique(
-            np.concatenate([_NO_HASHES, *self._hashes]), return_index=True, return_counts=True
-        )
-        unwanted = np.concatenate([_NO_HASHES, *(self.hashes_of(text)[0] for text in ignored)])
-        telling = (counts <= most_texts) & ~np.isin(hashes, unwanted)
-        owners = np.repeat(np.array(self._items, np.int32), sizes)
-        findable = np.unique(owners[np.isin(np.concatenate([_NO_HASHES, *self._hashes]), hashes[telling])])
+        every = np.concatenate([_NO_HASHES, *self._hashes])
+        texts = np.repeat(np.arange(len(self._hashes), dtype=np.int32), [len(hashes) for hashes in self._hashes])
+        hashes, firsts, kinds, counts = np.unique(every, return_index=True, return_inverse=True, return_counts=True)
+        telling = counts <= most_texts
+        # A text that others merely add to is an item with variants, and no boilerplate.
+        telling[kinds[~np.isin(texts, texts[telling[kinds]])]] = True
+        telling &= ~np.isin(hashes, np.concatenate([_NO_HASHES, *(self.hashes_of(text)[0] for text in ignored)]))
+        owners = np.array(self._items, np.int32)[texts]
+        findable = np.unique(owners[telling[kinds]])
         self._keys, self._owners = _keys(hashes[telling]), owners[firsts[telling]]
         self._anchor_keys = _keys(np.unique(np.concatenate(self._anchors)))
         self._hashes, self._anchors, self._items, self._texts_seen = [], [], [], set()

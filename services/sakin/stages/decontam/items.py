@@ -32,10 +32,11 @@ def read_items(path: Path, fields: Sequence[str], setting: str) -> Iterator[Item
     """Of a file, or of every such file in a folder."""
     for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
         found, within = _FORMAT.search(file.name), file.relative_to(path).as_posix() if path.is_dir() else ""
-        if path.is_dir() and (not found or file.name.lower() in _DESCRIPTIONS or "/." in f"/{within}"):
+        is_work = file.suffix.lower() in (".pdf", ".html", ".htm", ".docx", ".epub")  # not to be missed in silence
+        if path.is_dir() and (not (found or is_work) or file.name.lower() in _DESCRIPTIONS or "/." in f"/{within}"):
             continue
         if not found:
-            raise RecipeError(f"{setting}: {file} is not named as JSONL, JSON, CSV, TSV, Parquet or text")
+            raise RecipeError(f"{setting}: {file} is not named as JSONL, JSON, CSV, TSV, Parquet or text; convert it")
         for place, row in _rows(file, found[1].lower(), fields, setting):
             if missing := [name for name in fields if name.partition(".")[0] not in row and name not in row]:
                 raise RecipeError(f'{setting}: {file}, {place}: no field "{missing[0]}"; {suggest(missing[0], row)}')

@@ -36,6 +36,7 @@ _LAST_ASCII = 0x7F
 class Folding(NamedTuple):
     chars: Chars
     roles: Bytes
+    tails: Chars  # the further letters of ß or a ligature, a byte each
 
 
 class Words(NamedTuple):
@@ -59,12 +60,24 @@ def folding() -> Folding:
     for code, form in enumerate(unicodedata.normalize("NFKD", spaced).split("\0")[:-1], 1):
         if len(form) == 1 or all(kinds[ord(mark)] & MARK for mark in form[1:]):
             codes[code] = ord(form[0])
+    tails = np.zeros(len(codes), np.uint32)
+    for letter in "ßẞﬀﬁﬂﬃﬄ":
+        first, *rest = letter.casefold().encode()
+        codes[ord(letter)], tails[ord(letter)] = first, int.from_bytes(bytes(rest), "little")
     flags = kinds[codes]
     tests = [flags & MARK, flags & UNSPACED, flags & DIGIT, flags & LETTER]
     roles = np.select([test != 0 for test in tests], [_SILENT, _ALONE, _DIGIT, _LETTER], _BREAK).astype(np.uint8)
     roles[np.isin(codes, to_chars("'’ʼ\xad\u200b\u200c\u200d"))] = _SILENT
     roles[np.isin(codes, to_chars(".,"))] = _IN_NUMBER
-    return Folding(lower_case(codes), roles)
+    return Folding(lower_case(codes), roles, tails)
+
+
+@compiled_leaf
+def _add_folded(word: np.uint64, char: int, table: Folding) -> np.uint64:
+    word, tail = add_char(word, table.chars[char]), int(table.tails[char]) if char > _LAST_ASCII else 0
+    while tail:
+        word, tail = add_char(word, np.uint32(tail & 0xFF)), tail >> 8
+    return word
 
 
 @compiled
@@ -78,11 +91,11 @@ def cut_words(chars: Chars, table: Folding) -> Words:
         at += 1
         if kind not in (_LETTER, _DIGIT, _ALONE):
             continue
-        word, end = add_char(EMPTY_HASH, table.chars[chars[start]]), at
+        word, end = _add_folded(EMPTY_HASH, chars[start], table), at
         while at < len(chars) and kind != _ALONE:
             role = table.roles[chars[at]]
             if role in (_LETTER, _DIGIT):
-                word, end = add_char(word, table.chars[chars[at]]), at + 1
+                word, end = _add_folded(word, chars[at], table), at + 1
             elif role != _SILENT and not (role == _IN_NUMBER and _is_between_digits(chars, at, table.roles)):
                 break
             at += 1

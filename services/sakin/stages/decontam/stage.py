@@ -5,6 +5,7 @@ from collections import Counter
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from sakin.core.document import Document
@@ -95,7 +96,7 @@ class DecontamStage(Stage[DecontamSettings]):
         self.notices = [
             notice
             for setting, collection, items in ranges
-            if (notice := _shortfall(setting, collection, len(items), sum(map(findable.__contains__, items))))
+            if (notice := _shortfall(setting, collection, len(items), int(np.isin(items, findable).sum())))
         ]
         self.index.search("Loads the kernels.")
 

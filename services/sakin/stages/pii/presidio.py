@@ -41,9 +41,10 @@ _MARKER = re.compile(r"\[[A-Z_]+(?::\w+)?\]")
 # Sudachi takes no more than 49,149 bytes.
 _CHUNK = re.compile(r"(?s).{1,4000}(?:\Z|\n|。|\. )|.{1,4000}\s|.{1,4000}")
 _JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fff]")
+_NOT_ALPHABETIC, _WORD = re.compile("[\u3000-\u9fff]+"), re.compile(r"[^\W\d]{2}")
 
 
-def _model_folder(model: str, setting: str) -> Path:
+def model_folder(model: str, setting: str) -> Path:
     """Presidio would download a missing model, and pip-install it."""
     spec = find_spec(model) if model.isidentifier() else None
     folder = Path(spec.origin).parent if spec and spec.origin else Path(model).expanduser()
@@ -82,21 +83,27 @@ def _analyzer(language: str, folder: Path) -> Any:
 class Presidio:
     def __init__(self, models: Mapping[str, str]) -> None:
         require_extra("presidio", "pii.presidio", "presidio_analyzer")
-        folders = {language: _model_folder(model, f"pii.presidio.{language}") for language, model in models.items()}
+        folders = {language: model_folder(model, f"pii.presidio.{language}") for language, model in models.items()}
         self._analyzers = {language: _analyzer(language, folder) for language, folder in folders.items()}
         self.assets = {f"presidio.{language}": checksum(folder / "ner") for language, folder in folders.items()}
 
     def spans(self, text: str, language: str | None) -> Iterator[Span]:
-        """Outside fenced code. A language without a model of its own gets the one for its script."""
-        by_script = "ja" if _JAPANESE.search(text) and "ja" in self._analyzers else "en"
-        language = language if language in self._analyzers else by_script
-        offset = 0
-        for number, piece in enumerate(split_code_blocks(text) if language in self._analyzers else ()):
+        """Outside fenced code. Japanese has its model, and the rest that of its language or else the English one."""
+        other, offset = language if language in self._analyzers and language != "ja" else "en", 0
+        for number, piece in enumerate(split_code_blocks(text)):
             for chunk in _CHUNK.finditer(piece) if number % 2 == 0 else ():
                 still_working()
-                for start, end, kind in self._in_chunk(chunk[0].encode(errors="replace").decode(), str(language)):
+                for start, end, kind in self._by_script(chunk[0].encode(errors="replace").decode(), str(other)):
                     yield Span(offset + chunk.start() + start, offset + chunk.start() + end, kind)
             offset += len(piece)
+
+    def _by_script(self, text: str, other: str) -> Iterator[Span]:
+        """Each model takes the other's words for names."""
+        if "ja" in self._analyzers and _JAPANESE.search(text):
+            yield from (span for span in self._in_chunk(text, "ja") if _JAPANESE.search(text, span.start, span.end))
+        rest = _NOT_ALPHABETIC.sub(lambda run: ",".center(len(run[0])), text)
+        if other in self._analyzers and _WORD.search(rest):
+            yield from self._in_chunk(rest, other)
 
     def _in_chunk(self, text: str, language: str) -> Iterator[Span]:
         results = sorted(self._analyzers[language].analyze(text, language), key=lambda result: result.start)

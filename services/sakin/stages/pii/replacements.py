@@ -22,6 +22,9 @@ _SHORTEST_KEY = 16
 _NUMBERS = ("phone", "card", "iban", "ssn", "my_number")
 _SHOWN_DIGITS = 4
 _CIPHER_TEXT = re.compile(r"\[([A-Z_]+):([a-z2-7]{28,})\]")
+# What an earlier run has left must survive this one.
+REPLACED = re.compile(r"\[[A-Z_]+:[a-z\d]{16,}\]\Z")
+_MADE_UP = re.compile(r"user\d+@example\.(?:com|org|net)|\d{3}-555-01\d\d|0000\d{12}|000-\d\d-\d{4}|EXAMPLE\w{16}")
 _JAPANESE = re.compile("[ぁ-ヿ\u3400-\u9fff]")
 _GIVEN_NAMES = ("Alex", "Sam", "Robin", "Jamie", "Morgan", "Casey", "Jordan", "Taylor", "Chris", "Pat", "Lee", "Kim")
 _SURNAMES = ("Doe", "Roe", "Poe", "Bloggs", "Public", "Sample", "Example", "Citizen")
@@ -123,6 +126,8 @@ class Replacements:
         action, marker = self._actions.get(kind, "marker"), kind.upper()
         if action == "remove":
             return ""
+        if action == "fake" and _MADE_UP.fullmatch(value):
+            return value
         if action == "partial":
             return _partial(kind, value)
         if action == "encrypt" and self._cipher:
@@ -135,7 +140,7 @@ class Replacements:
 
 
 def canonical(kind: str, value: str) -> bytes:
-    """The same for one value however it is spelled."""
+    """The same for one value whatever its case, width and separators."""
     plain = unicodedata.normalize("NFKC", value)
     plain = plain if kind == "secret" else re.sub(r"\W" if kind in _NUMBERS else r"\s", "", plain.lower())
     return f"{kind} {plain}".encode(errors="replace")

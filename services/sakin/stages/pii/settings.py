@@ -18,12 +18,15 @@ def _package_or_folder(model: Any) -> Any:
     return model if isinstance(model, str) and model.isidentifier() else from_its_folder(model)
 
 
+SpacyModel = Annotated[str, BeforeValidator(_package_or_folder)]
+
+
 class PiiSettings(StageSettings):
     kinds: Annotated[list[PatternKind], ONE_OR_MANY, Field(min_length=1)] = Field(
         default=list(get_args(PatternKind)[:-1])
     )
     secret_rules: Literal["credsweeper"] | None = None
-    presidio: dict[LanguageCode, Annotated[str | None, BeforeValidator(_package_or_folder)]] = Field(default={})
+    presidio: dict[LanguageCode, SpacyModel | None] = Field(default={})
     presidio_kinds: Annotated[list[ModelKind], ONE_OR_MANY] = Field(default=list(get_args(ModelKind)))
     name_probability: Share = 1.0
     seed: Annotated[int, Field(ge=0, lt=2**64)] = 0

@@ -9,12 +9,14 @@ from urllib.parse import unquote
 from xxhash import xxh3_64_intdigest
 
 from sakin.core.document import Document
+from sakin.core.errors import RecipeError
+from sakin.core.masking import is_json, mask_value
 from sakin.core.stage import Stage
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.pii.finder import find_spans, joined
 from sakin.stages.pii.issued_secrets import rule_set
 from sakin.stages.pii.presidio import Presidio
-from sakin.stages.pii.replacements import Replacements, canonical
+from sakin.stages.pii.replacements import REPLACED, Replacements, canonical
 from sakin.stages.pii.settings import Kind, PiiSettings
 from sakin.stages.pii.window import Span
 from sakin.stores.assets import checksum
@@ -25,7 +27,10 @@ _MOST_DECODINGS = 4
 _SHORT_TEXT = 256
 _DISGUISE = re.compile(r"&(?:#\d{1,6}|#[xX][\da-fA-F]{1,5}|commat|period|shy|nbsp);|[\xad\u200b]")
 _SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", "access token", "client secret"))
-_PERSON_FIELD = re.compile(r"\b(?:(?:first|last|full|given|family|real) name|surname|author|byline|氏名): \Z")
+_PERSON_FIELD = re.compile(
+    r"\b(?:(?:first|last|full|given|family|real|sur|customer|contact|patient) ?name|authors?|byline|氏名): \Z"
+)
+_NOBODY = ("user", "bot", "assistant", "system", "admin", "anonymous", "unknown")
 # A model takes many a lone word, such as a field's name or a setting, for a person.
 _WORDS = re.compile(r"[^\W\d]\.? +[^\W\d]|[ぁ-ヿ\u3400-\u9fff]")
 
@@ -48,9 +53,11 @@ class PiiStage(Stage[PiiSettings]):
         self._find_spans = partial(find_spans, kinds=frozenset(settings.kinds), secret_rules=rules)
         self._presidio = Presidio(settings.models()) if settings.models() else None
         self._kinds = {*settings.kinds, *(settings.presidio_kinds if self._presidio else ())}
+        if unsought := sorted(settings.actions.keys() - self._kinds):
+            raise RecipeError(f"pii.actions.{unsought[0]}: nothing looks for it; see pii.kinds and pii.presidio")
         self._replacements = Replacements(settings.actions)
         self._dropping, self._cutting = (
-            [kind for kind, action in settings.actions.items() if action == wanted and kind in self._kinds]
+            [kind for kind, action in settings.actions.items() if action == wanted]
             for wanted in ("drop_document", "drop_sentence")
         )
         # Field names, file names and many values are the same from one document to the next.
@@ -61,24 +68,25 @@ class PiiStage(Stage[PiiSettings]):
         assets = {"secret_rules": rules and checksum(rules.path), "key": self._replacements.key_checksum}
         self.assets = {name: digest for name, digest in assets.items() if digest}
         self.assets |= self._presidio.assets if self._presidio else {}
-        if settings.presidio and not self._presidio:
-            self.notices = ("Names are not masked. Install a model, and --set pii.presidio.en=en_core_web_sm.",)
+        if "en" in settings.presidio and not settings.presidio["en"]:
+            self.notices = ("Names are not masked in English. Install a model, and --set pii.presidio.en=NAME.",)
         self._find_spans("Loads the kernel and the domains for someone@example.com")
 
     def judge(self, document: Document) -> Verdict:
-        counts = dict.fromkeys(self.signals, 0.0)
-        found = [
-            (text, self._with_models(text, spans, document.language))
-            for text, spans in map(self._find, document.segments)
-        ]
+        counts, segments = dict.fromkeys(self.signals, 0.0), document.segments
+        found = [(text, self._with_models(text, spans, document.language)) for text, spans in map(self._find, segments)]
         for span in (span for _, spans in found for span in spans):
             counts[f"pii_{span.kind}"] += 1
-        if not any(counts.values()):
+        # A tool's turn is often JSON, whose escapes hide data and which must stay JSON.
+        as_json = {
+            at: mask_value(self, text) for at, text in enumerate(segments) if len(segments) > 1 and is_json(text)
+        }
+        if not (any(counts.values()) or as_json):
             return Keep(signals=counts)
         for kind in self._dropping:
             if count := counts[f"pii_{kind}"]:
                 return Drop(f"has_{kind}", count, 0, signals=counts)
-        segments = [self._act(text, spans) for text, spans in found]
+        segments = [as_json.get(at) or self._act(text, spans) for at, (text, spans) in enumerate(found)]
         emptied = any(before.strip() and not after.strip() for (before, _), after in zip(found, segments, strict=True))
         return Drop("nothing_left", 0, 1, signals=counts) if emptied else Keep(segments, counts)
 
@@ -91,7 +99,9 @@ class PiiStage(Stage[PiiSettings]):
         """The new text, and where each replacement stands in it."""
         pieces, places, done, size = [], [], 0, 0
         for start, end, kind in spans:
-            pieces += [text[done:start], replacement := self._replacements.replace(kind, text[start:end])]
+            is_done = text[start - 1 : start] == ":" and REPLACED.search(text, max(start - 12, 0), end + 1)
+            replacement = text[start:end] if is_done else self._replacements.replace(kind, text[start:end])
+            pieces += [text[done:start], replacement]
             size, done = size + start - done + len(replacement), end
             places.append(Span(size - len(replacement), size, kind))
         return "".join([*pieces, text[done:]]) if spans else text, places
@@ -135,7 +145,8 @@ class PiiStage(Stage[PiiSettings]):
         lead_in = _lead_in(name)
         if value and "secret" in self._kinds and lead_in.endswith(_SECRET_NAMES):
             return self._replacements.replace("secret", value)
-        if self._presidio and _PERSON_FIELD.search(lead_in) and self._is_wanted(Span(0, len(value), "name"), value):
+        is_person = self._presidio and _PERSON_FIELD.search(lead_in) and value.lower() not in _NOBODY
+        if is_person and self._is_wanted(Span(0, len(value), "name"), value):
             return self._replacements.replace("name", value)
         if "%" in value and "/" in value and " " not in value:
             value = self.mask_url(value)

@@ -65,7 +65,9 @@ class SafetyStage(Stage[SafetySettings]):
         findings = [self._measure(document) for document in documents]
         for scorer in self._panel.scorers:
             left = [at for at, found in enumerate(findings) if self._voters.issuperset(found.objections)]
-            for at, verdict in zip(left, verdicts_of(scorer, [documents[at] for at in left], self.masker), strict=True):
+            for at, verdict in zip(
+                left, verdicts_of(scorer, [documents[at] for at in left], self.masker_for), strict=True
+            ):
                 findings[at].signals |= verdict.signals or {}
                 if isinstance(verdict, Keep):
                     findings[at].fields |= verdict.metadata or {}

@@ -38,6 +38,8 @@ class ScoreStage(Stage[ScoreSettings]):
         verdicts: list[Verdict] = [Keep()] * len(documents)
         for scorer in self._panel.scorers:
             left = [at for at, verdict in enumerate(verdicts) if isinstance(verdict, Keep)]
-            for at, verdict in zip(left, verdicts_of(scorer, [documents[at] for at in left], self.masker), strict=True):
+            for at, verdict in zip(
+                left, verdicts_of(scorer, [documents[at] for at in left], self.masker_for), strict=True
+            ):
                 verdicts[at] = followed_by(verdicts[at], verdict)
         return verdicts

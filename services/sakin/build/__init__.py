@@ -1,0 +1,1 @@
+"""`sakin build`: from cleaned snapshots to the files that a training run reads."""

@@ -1,0 +1,1 @@
+"""The passes that need the whole corpus at once."""
