@@ -24,10 +24,10 @@ PLANTED_EVERY = 20
 THEIRS: dict[str, float] = {}  # the peer's time, by job
 
 
-def build(sources: dict[str, Path], output: Path, cores: int = 1, **settings: object) -> Usage:
+def build(sources: dict[str, Path], folder: Path, cores: int = 1, **settings: object) -> Usage:
     inputs = {name: {"path": str(path), "mask": False} for name, path in sources.items()}  # as the peer does not mask
-    (spec := output.with_suffix(".yaml")).write_text(json.dumps({"inputs": inputs} | settings))
-    return measure([*SAKIN, "build", spec, "-o", output], cores)
+    (spec := folder.with_suffix(".yaml")).write_text(json.dumps({"inputs": inputs} | settings))
+    return measure([*SAKIN, "build", spec, "-o", folder], cores)
 
 
 def beside(inputs: Inputs, job: str, **settings: object) -> None:
