@@ -92,9 +92,9 @@ def scaling(inputs: Inputs) -> None:
         manifest = json.loads((output / "manifest.json").read_text())
         miss = max(abs(each["share"] / each["planned_share"] - 1) for each in manifest["mix"])
         files = f"'{output}/train/*.parquet'"
-        marked, left = duckdb.sql(
+        [(marked, left)] = duckdb.sql(
             f"SELECT count(*), count(*) FILTER (NOT contains(text, '⟦ ⟧')) FROM {files} WHERE contains(text, '⟦')"
-        ).fetchone()
+        ).fetchall()
         print(f"{megabytes} MB: {usage.cpu:.0f} CPU s, {usage.wall:.0f} s, {usage.peak_mb:.0f} MB;", end=" ")
         print(f"shares off by {miss:.4%}; {planted} repeats planted, and {left} left in {marked} uses of them")
 

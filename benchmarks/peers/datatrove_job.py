@@ -66,7 +66,7 @@ def tokenize(texts: str, work: str) -> None:
 def sentences(texts: str, work: str) -> None:
     kept = JsonlWriter(f"{work}/kept", compression=None)
     steps = [
-        [JsonlReader(texts), dedup.SentenceDedupSignature(f"{work}/signatures")],
+        [JsonlReader(texts), dedup.SentenceDedupSignature(f"{work}/signatures", config=dedup.SentDedupConfig())],
         [dedup.SentenceFindDedups(f"{work}/signatures", f"{work}/repeats")],
         [JsonlReader(texts), dedup.SentenceDedupFilter(f"{work}/repeats"), kept],
     ]
