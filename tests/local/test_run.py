@@ -71,7 +71,7 @@ def test_a_file_name_stays_text_in_the_report(tmp_path, out):
     (tmp_path / "in/<script>.warc").write_bytes(b"broken")
     report = Path(sakin.run(tmp_path / "in", out).location, "report.html").read_text()
     assert "&lt;script&gt;" in report
-    assert "<script>" not in report
+    assert report.count("<script") == 1  # the page's own
 
 
 def test_each_reason_keeps_the_same_sample_of_texts_however_it_was_batched(tmp_path, out, monkeypatch):

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from sakin.cli import build, mesh, train
+from sakin.cli import ablate, build, mesh, review, train
 from sakin.cli.options import (
     EXIT_FAILED,
     EXIT_INCOMPLETE,
@@ -125,6 +125,8 @@ def decrypt() -> None:
     sys.stdout.writelines(map(replacements.decrypt, sys.stdin))
 
 
+app.add_typer(review.commands)
+app.add_typer(ablate.commands)
 app.add_typer(build.commands)
 app.add_typer(train.commands, name="train")
 app.add_typer(mesh.commands)

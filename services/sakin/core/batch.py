@@ -1,5 +1,6 @@
 """A batch: a slice of a part that keeps its identity through every stage."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,14 +51,19 @@ class Batch:
     dropped: list[Dropped] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     cpu_seconds: dict[str, float] = field(default_factory=dict)
+    characters: Counter[str] = field(default_factory=Counter)  # of the text that has left each stage
 
     def count_time(self, stage: str, seconds: float) -> None:
         self.cpu_seconds[stage] = self.cpu_seconds.get(stage, 0.0) + seconds
+
+    def count_characters(self, stage: str) -> None:
+        self.characters[stage] += sum(len(document.text) for document in self.documents)
 
     def absorb(self, other: "Batch") -> None:
         self.documents += other.documents
         self.dropped += other.dropped
         self.problems += other.problems
+        self.characters.update(other.characters)
         for stage, seconds in other.cpu_seconds.items():
             self.count_time(stage, seconds)
 

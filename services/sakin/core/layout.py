@@ -10,6 +10,7 @@ MANIFEST = "manifest.json"
 REPORT = "report.html"
 CARD = "README.md"
 SUCCESS = "_SUCCESS"
+ERASURES = "_erasures"  # in a snapshot, or beside all the snapshots of an output
 
 # Data tools pass over names that begin with an underscore or a dot.
 STATE = "_state"
@@ -26,6 +27,9 @@ WORK = ".work"
 COLUMNS = (
     *("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata", "messages"),
     *("stage", "reason", "value", "limit", "detail", "duplicate_of"),
+)
+NUMBER_COLUMNS = {"position": "int64", "duplicate_of": "int64"} | dict.fromkeys(
+    ("language_score", "value", "limit"), "float64"
 )
 
 ShardFormat = Literal["parquet", "jsonl"]

@@ -4,6 +4,7 @@ from pydantic import BaseModel
 
 READ = "read"
 DEDUP = "dedup"
+ERASE = "erase"
 
 
 class Ledger(BaseModel):

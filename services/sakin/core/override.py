@@ -30,6 +30,11 @@ def as_label(value: Any) -> str:
     return str(value).lower() if isinstance(value, bool) else as_text(as_whole(value))
 
 
+def host_of(url: str | None) -> str | None:
+    host = _HOST.match(url or "")
+    return host[1].rstrip(".").lower() if host else None
+
+
 def _any_of(patterns: Sequence[str]) -> str:
     return "|".join(map(fnmatch.translate, patterns))
 
@@ -38,8 +43,8 @@ def _host_test(patterns: Sequence[str]) -> Callable[[Document], bool]:
     wanted = re.compile(rf"(?:[^.]*+\.)*?(?:{_any_of(patterns)})", re.IGNORECASE)
 
     def test(document: Document) -> bool:
-        host = _HOST.match(document.url or "")
-        return bool(host and wanted.match(host[1].rstrip(".")))
+        host = host_of(document.url)
+        return bool(host and wanted.match(host))
 
     return test
 

@@ -36,7 +36,7 @@ EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 _OUTAGE_SECONDS = 600
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 15
 # A text that broke a stage could break the masker too, and an opt-out or a right covers samples.
-_NEVER_SAMPLED = (ERROR, OPTED_OUT, PROTECTED)
+NEVER_SAMPLED = (ERROR, OPTED_OUT, PROTECTED)
 _UNTOUCHED: Verdict = Keep()
 
 # Besides itself: a service masks what it reports or stages, and extraction asks about the language.
@@ -86,6 +86,7 @@ class Pipeline:
     def refuse_unextracted(self, batch: Batch) -> None:
         if not self._extracts:
             _apply(batch, READ, [Keep() if each.html is None else Drop(NOT_EXTRACTED) for each in batch.documents])
+        batch.count_characters(READ)
 
     def filter(
         self,
@@ -99,6 +100,7 @@ class Pipeline:
             if name != DEDUP and batch.documents:
                 with observer(name, batch), timed(batch, name):
                     _apply(batch, name, self._judge(name, batch.documents, partial(heartbeat, name)))
+                    batch.count_characters(name)
 
     def _judge(self, name: str, documents: Sequence[Document], heartbeat: Callable[[], None]) -> list[Verdict]:
         choice, verdicts = self.stages[name], [_UNTOUCHED] * len(documents)
@@ -140,7 +142,7 @@ class Pipeline:
             for (_, reason), documents in by_reason.items():
                 documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
                 for rank, (document, masker) in enumerate(documents):
-                    text = document.text if rank < samples and reason not in _NEVER_SAMPLED else ""
+                    text = document.text if rank < samples and reason not in NEVER_SAMPLED else ""
                     document.segments = [masker.mask(text)[:SAMPLE_CHARACTERS]] if text else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]
 

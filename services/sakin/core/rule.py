@@ -12,17 +12,18 @@ class Rule:
 
     reason: str
     signal: str
-    at_least: float | None = None
-    at_most: float | None = None
+    at_least: int | float | None = None
+    at_most: int | float | None = None
+    setting: str | None = None  # within its stage, where that alone moves the bound
 
 
 def rules_from(settings: object, reasons: Mapping[str, str]) -> list[Rule]:
     """`reasons` is by setting, in order. `min_x` and `max_x` bound the signal `x`."""
-    return [
-        Rule(reason, setting[4:], **{"at_least" if setting.startswith("min_") else "at_most": limit})
-        for setting, reason in reasons.items()
-        if (limit := getattr(settings, setting)) is not None
-    ]
+    limits = ((setting, getattr(settings, setting), setting.startswith("min_")) for setting in reasons)
+    return bounded(
+        Rule(reasons[setting], setting[4:], limit if is_least else None, None if is_least else limit, setting)
+        for setting, limit, is_least in limits
+    )
 
 
 def first_broken(rules: Iterable[Rule], signals: Mapping[str, float]) -> Drop | None:
@@ -33,3 +34,7 @@ def first_broken(rules: Iterable[Rule], signals: Mapping[str, float]) -> Drop | 
         if rule.at_most is not None and value > rule.at_most:
             return Drop(rule.reason, value, rule.at_most, signals=signals)
     return None
+
+
+def bounded(rules: Iterable[Rule]) -> list[Rule]:
+    return [rule for rule in rules if (rule.at_least, rule.at_most) != (None, None)]

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from sakin.core.document import Document
 from sakin.core.errors import suggest
+from sakin.core.rule import Rule
 from sakin.core.verdict import Drop, Verdict
 
 
@@ -128,6 +129,7 @@ class BaseStage(Generic[S]):
     version: ClassVar[int] = 1
 
     signals: Sequence[str] = ()  # each gets a column in the output
+    rules: Sequence[Rule] = ()  # its limits on signals, for the report and `sakin explain`
     libraries: Sequence[str] = ()  # distributions whose versions go into the manifest
     assets: Mapping[str, str] = MappingProxyType({})  # checksums of models and lists, by setting
     notices: Sequence[str] = ()  # told to the user at start

@@ -15,13 +15,13 @@ from sakin.core.pipeline import ERROR, Pipeline
 from sakin.core.source import InputFile
 from sakin.local.scheduler import Progress, Scheduler
 from sakin.local.workspace import Workspace
-from sakin.publish.finish import finish
 from sakin.publish.manifest import Manifest
 from sakin.publish.plan import Trial, plan_for
 from sakin.publish.receipt import Account
 from sakin.publish.snapshot import Snapshot, snapshot_store
 from sakin.recipes.layers import Assignments
 from sakin.recipes.resolve import load_recipe
+from sakin.review.finish import finish
 from sakin.sources.diagnosis import why_no_documents
 from sakin.sources.grouping import group_into_sources, sample_sources, weight_of
 from sakin.sources.inputs import expand_inputs
@@ -76,6 +76,7 @@ def run(
             opened = Snapshot(store, plan_for(pipeline, format, _trial(files, limit, sample)))
             _admit(opened, files, pipeline, text_field, id_field)
             workspace = Workspace(folder, opened.plan.token)
+            opened.obey_erasures()
             opened.remove_uncommitted()
             if opened.sources.keys() - opened.finished_sources():
                 workspace.restore_index(opened)

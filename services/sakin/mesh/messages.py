@@ -1,5 +1,7 @@
 """Documents and batches as protocol buffers."""
 
+from collections import Counter
+
 import orjson
 
 from sakin.core.batch import Batch
@@ -49,7 +51,12 @@ def to_verdict(outcome: Document | Dropped) -> document_pb2.Verdict:
 
 
 def pack_batch(batch: Batch) -> bytes:
-    summary = StagedBatch(header=batch.header, problems=first_problems(batch.problems), cpu_seconds=batch.cpu_seconds)
+    summary = StagedBatch(
+        header=batch.header,
+        problems=first_problems(batch.problems),
+        cpu_seconds=batch.cpu_seconds,
+        characters=batch.characters,
+    )
     message = topics_pb2.Batch(
         summary_json=summary.model_dump_json(),
         documents=map(to_message, batch.documents),
@@ -69,5 +76,10 @@ def unpack_batch(body: bytes) -> Batch:
         for drop in [verdict.drop]
     ]
     return Batch(
-        summary.header, list(map(from_message, message.documents)), dropped, summary.problems, summary.cpu_seconds
+        summary.header,
+        list(map(from_message, message.documents)),
+        dropped,
+        summary.problems,
+        summary.cpu_seconds,
+        Counter(summary.characters),
     )

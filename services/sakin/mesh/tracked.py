@@ -2,7 +2,6 @@
 
 import logging
 import time
-from bisect import bisect_right
 from collections.abc import Sequence
 
 import orjson
@@ -10,7 +9,6 @@ from google.protobuf.json_format import MessageToJson
 
 from sakin.core import layout
 from sakin.core.batch import Cursor
-from sakin.core.document import RECORDS_PER_SOURCE
 from sakin.core.errors import SnapshotError
 from sakin.core.funnel import funnel_of
 from sakin.core.ledger import READ
@@ -21,9 +19,9 @@ from sakin.mesh import metrics
 from sakin.mesh.broker import DEAD_LETTERS, Broker
 from sakin.mesh.jobs import Job, Jobs, Reading, State, Watermark
 from sakin.mesh.settings import INGEST
-from sakin.publish.finish import finish
 from sakin.publish.receipt import Account
 from sakin.publish.snapshot import Snapshot
+from sakin.review.finish import finish
 from sakin.sources.diagnosis import why_no_documents
 from sakin.sources.grouping import group_into_sources
 from sakin.sources.inputs import input_file
@@ -99,10 +97,8 @@ class Tracked:
     def _is_published_error(self, letter_key: str) -> bool:
         """A letter from a part that was then set aside, or is still open, would be read twice."""
         position = letter_key.rpartition("/")[2].partition(".")[0]
-        source, record = divmod(int(position or -1), RECORDS_PER_SOURCE)
-        at = bisect_right(self.snapshot.receipts, (source, record), key=lambda each: (each.source, each.end.record))
-        holders = [each for each in self.snapshot.receipts[at : at + 1] if each.source == source]
-        return any(ERROR in reasons for each in holders for reasons in each.ledger.dropped.values())
+        holder = self.snapshot.receipt_at(int(position or -1))
+        return bool(holder and any(ERROR in reasons for reasons in holder.ledger.dropped.values()))
 
     def step(self) -> None:
         self.snapshot.catch_up()

@@ -9,16 +9,13 @@ from sakin.core import layout
 from sakin.core.chat import MESSAGES
 from sakin.core.recipe import WRITE
 from sakin.publish.manifest import Manifest
-from sakin.publish.parts import DROPPED_COLUMNS, kept_columns
-
-_NUMBERS = {"position": "int64", "duplicate_of": "int64"} | dict.fromkeys(
-    ("language_score", "value", "limit"), "float64"
-)
+from sakin.publish.parts import kept_columns
+from sakin.publish.staging import DROPPED_COLUMNS
 
 
 def render_card(manifest: Manifest) -> str:
     types = (
-        _NUMBERS
+        layout.NUMBER_COLUMNS
         | dict.fromkeys(manifest.signals, "float64")
         | ({"metadata": "json"} if manifest.format == "jsonl" else {})
     )

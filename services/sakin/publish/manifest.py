@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from sakin.core.funnel import FunnelStep, funnel_of
 from sakin.core.layout import ShardFormat
-from sakin.core.ledger import DEDUP, READ, Ledger
+from sakin.core.ledger import DEDUP, ERASE, READ, Ledger
 from sakin.core.source import Problem, Source
 from sakin.publish.plan import Trial
 from sakin.publish.receipt import Account, Shard
@@ -37,6 +37,7 @@ class Manifest(BaseModel):
     projection: Projection | None
     ledger: Ledger
     languages: dict[str, int]  # of the kept documents, the commonest first
+    characters: dict[str, int] = {}  # of the text that has left each stage, and that is `kept`
     problems: list[Problem]
     cpu_seconds: dict[str, float]
     sources: list[Source]
@@ -49,14 +50,17 @@ class Manifest(BaseModel):
 def manifest_of(snapshot: Snapshot, name: str) -> Manifest:
     plan, account = snapshot.plan, Account().add_all(snapshot.receipts)
     read = {receipt.source for receipt in snapshot.receipts}
-    stages = [stage for stage in dict.fromkeys([READ, *plan.stage_versions, DEDUP]) if stage in account.ledger.dropped]
+    stages = [
+        stage for stage in dict.fromkeys([READ, *plan.stage_versions, DEDUP, ERASE]) if stage in account.ledger.dropped
+    ]
     account.ledger.dropped = {stage: dict(sorted(account.ledger.dropped[stage].items())) for stage in stages}
     return Manifest(
-        **plan.model_dump(exclude={"token"}),
+        **plan.model_dump(exclude={"token", "rules"}),
         snapshot=name,
         projection=_project(snapshot, plan.trial, account) if plan.trial else None,
         ledger=account.ledger,
         languages=dict(sorted(account.languages.items(), key=lambda item: (-item[1], item[0]))),
+        characters=dict(sorted(account.characters.items())),
         problems=snapshot.open_problems(),
         cpu_seconds={stage: round(seconds, 3) for stage, seconds in account.cpu_seconds.items()},
         sources=[source for source in snapshot.sources.values() if source.number in read],

@@ -1,5 +1,6 @@
 """Writes a decided part: its kept shard and its dropped shard, with the receipt that will commit them."""
 
+import shutil
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,21 +18,19 @@ from sakin.core.ledger import DEDUP
 from sakin.core.recipe import WRITE
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS
 from sakin.publish.duplicates import EXACT, NEAR, Duplicates
+from sakin.publish.erasures import read_erasures
 from sakin.publish.language_groups import by_language
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch, publish_file
 from sakin.publish.shard_files import open_shard
-from sakin.publish.staging import DROP_COLUMNS, as_matrix
+from sakin.publish.staging import DROP_COLUMNS, DROPPED_COLUMNS, as_matrix
+from sakin.publish.sweep import sweep
 from sakin.stores.band_index import Positions
-from sakin.stores.objects import ObjectStore
+from sakin.stores.objects import FolderStore, ObjectStore
 
 PUBLISH = "publish"
 
 _KEPT_COLUMNS = ("id", "position", "text", "url", "date", "language", "language_score", "source", "metadata")
-DROPPED_COLUMNS = (
-    *("id", "position", "url", *DROP_COLUMNS.names, "duplicate_of"),
-    *("text", "date", "language", "language_score", "source"),
-)
 _ROW_GROUP_BYTES = 8 << 20
 
 ReadBatches = Callable[[], Iterable[pa.RecordBatch]]
@@ -51,6 +50,9 @@ def write_part(
 ) -> Receipt:
     started, last, shard_format = time.process_time(), batches[-1].header, plan.format
     account, signals = Account().add_all(batches), plan.signals
+    # What has been erased must not be seen in the snapshot, even for a moment.
+    erasures = read_erasures(store)
+    target = FolderStore(scratch / f"held-{last.part}") if erasures.digest else store
     for reason, count in ((EXACT, int(duplicates.exact.sum())), (NEAR, int((~duplicates.exact).sum()))):
         if count:
             account.ledger.count_drop(DEDUP, reason, count)
@@ -65,11 +67,14 @@ def write_part(
                     shard.write_table(table)
                 rows += len(table)
                 table = next(tables, None)
-        return publish_file(store, key, file, rows)
+        return publish_file(target, key, file, rows)
+
+    characters: list[int] = []
 
     def kept_rows() -> Iterator[pa.Table]:
         for rows in _row_groups(read()):
             yield (table := _kept(rows, duplicates, kept_columns(plan.has_chats), signals))
+            characters.append(pc.sum(pc.utf8_length(table["text"]), min_count=0).as_py())
             counts = table["language"].drop_null().value_counts().to_pylist()
             account.languages = dict(Counter(account.languages) + Counter({c["values"]: c["counts"] for c in counts}))
 
@@ -81,7 +86,16 @@ def write_part(
     if (kept.rows, dropped.rows) != (account.ledger.kept, account.ledger.total_dropped):
         raise AssertionError(f"part {last.part}: the shards do not match the ledger")
     account.cpu_seconds[PUBLISH] = time.process_time() - started
-    return Receipt(**dict(account), source=last.source, part=last.start.part, end=last.end, kept=kept, dropped=dropped)
+    account.characters |= dict.fromkeys((DEDUP, layout.KEPT), sum(characters))
+    receipt = Receipt(
+        **dict(account), source=last.source, part=last.start.part, end=last.end, kept=kept, dropped=dropped
+    )
+    if erasures.digest:
+        receipt = sweep(target, receipt, signals, erasures)
+        for shard in (kept, dropped):
+            store.move_in(shard.path, Path(target.root, shard.path))
+        shutil.rmtree(target.root)
+    return receipt
 
 
 def _row_groups(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.Table]:

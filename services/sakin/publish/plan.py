@@ -12,6 +12,7 @@ from sakin.core.layout import FORMAT_VERSION, ShardFormat
 from sakin.core.masking import mask_value
 from sakin.core.pipeline import Pipeline
 from sakin.core.recipe import differences
+from sakin.core.rule import Rule
 from sakin.core.stage import StageSettings
 from sakin.stores.files import without_credentials
 
@@ -40,6 +41,7 @@ class Plan(BaseModel):
     models: dict[str, str]  # checksums of models and lists
     libraries: dict[str, str]
     signals: list[str]
+    rules: dict[str, list[Rule]] = {}  # by stage, without the overrides
     trial: Trial | None
     # What a snapshot that is older than a setting is taken to have for it.
     defaults: dict[str, dict[str, Any]] = Field(default={}, exclude=True)
@@ -92,6 +94,7 @@ def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None)
         models={f"{name}.{key}": digest for name, stage in stages.items() for key, digest in stage.assets.items()},
         libraries={library: version(library) for library in libraries},
         signals=list(pipeline.signals),
+        rules={name: list(stage.base.rules) for name, stage in stages.items() if stage.base and stage.base.rules},
         trial=trial,
         defaults={step.name: _defaults(step.settings) for step in pipeline.recipe.steps},
     )

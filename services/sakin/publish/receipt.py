@@ -25,17 +25,19 @@ class Account(BaseModel):
     problems: list[Problem] = []
     cpu_seconds: dict[str, float] = {}
     languages: dict[str, int] = {}  # of the kept documents
+    characters: dict[str, int] = {}  # of the text that has left each stage, and that is `kept`
 
     def add_all(self, others: Iterable["Account"]) -> Self:
         seconds: Counter[str] = Counter(self.cpu_seconds)
-        problems, languages = list(self.problems), Counter(self.languages)
+        problems, languages, characters = list(self.problems), Counter(self.languages), Counter(self.characters)
         for other in others:
             self.ledger.add(other.ledger)
             seconds.update(other.cpu_seconds)
             problems += other.problems
             languages.update(other.languages)
+            characters.update(other.characters)
         self.cpu_seconds, self.problems = dict(seconds), first_problems(problems)
-        self.languages = dict(languages)
+        self.languages, self.characters = dict(languages), dict(characters)
         return self
 
 
@@ -62,6 +64,7 @@ class Receipt(Account):
     end: Cursor
     kept: Shard
     dropped: Shard
+    erasures: str = ""  # the digest of those that its shards obey
 
     @property
     def name(self) -> str:

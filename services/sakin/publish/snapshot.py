@@ -1,6 +1,7 @@
 """A snapshot's stored state: its plan, its registered sources, and the bands and receipts of its parts."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -9,12 +10,15 @@ from typing import TypeVar
 from pydantic import BaseModel, RootModel
 
 from sakin.core import layout
+from sakin.core.document import RECORDS_PER_SOURCE
 from sakin.core.errors import SnapshotError
 from sakin.core.ledger import DEDUP
 from sakin.core.source import InputFile, Problem, Source
+from sakin.publish.erasures import read_erasures
 from sakin.publish.part_files import START_AGAIN, commit_receipt, read_receipt, read_record, receipt_key
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Receipt
+from sakin.publish.sweep import sweep_in_place
 from sakin.stores.objects import ObjectStore, open_store
 
 M = TypeVar("M", bound=BaseModel)
@@ -99,8 +103,32 @@ class Snapshot:
     def _remember(self, receipt: Receipt) -> None:
         self.receipts.append(receipt)
         if len(self.receipts) % _RECEIPTS_A_ROLL == 0:
-            roll = _Roll(self.receipts[-_RECEIPTS_A_ROLL:]).model_dump_json()
-            self.store.write(f"{layout.ROLLS}/{len(self.receipts):09}.json", roll.encode())
+            self._write_roll(len(self.receipts))
+
+    def _write_roll(self, end: int) -> None:
+        roll = _Roll(self.receipts[end - _RECEIPTS_A_ROLL : end]).model_dump_json()
+        self.store.write(f"{layout.ROLLS}/{end:09}.json", roll.encode())
+
+    def obey_erasures(self) -> None:
+        """Sweeps the parts that were written before the latest erasure, or whose sweep was interrupted."""
+        erasures, has_raced = read_erasures(self.store), False
+        while behind := [at for at, each in enumerate(self.receipts) if has_raced or each.erasures != erasures.digest]:
+            for at in behind:
+                receipt = read_receipt(self.store, self.receipts[at].name) or self.receipts[at]
+                if has_raced or receipt.erasures != erasures.digest:
+                    receipt = sweep_in_place(self.store, receipt, self.plan.signals, erasures, after_a_race=has_raced)
+                self.receipts[at] = receipt
+            for end in range(_RECEIPTS_A_ROLL, len(self.receipts) + 1, _RECEIPTS_A_ROLL):
+                self._write_roll(end)
+            # This sweep may have written over that of a newer erasure.
+            obeyed, erasures = erasures, read_erasures(self.store)
+            has_raced = erasures.digest != obeyed.digest
+
+    def receipt_at(self, position: int) -> Receipt | None:
+        """That of the part which holds the record."""
+        place = divmod(position, RECORDS_PER_SOURCE)
+        at = bisect_right(self.receipts, place, key=lambda each: (each.source, each.end.record))
+        return next((each for each in self.receipts[at : at + 1] if each.source == place[0]), None)
 
     def _refuse(self, headline: str, changes: Sequence[str], advice: str = START_AGAIN) -> None:
         if changes:

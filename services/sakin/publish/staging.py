@@ -43,6 +43,10 @@ DROP_COLUMNS = pa.struct(
         ("detail", pa.string()),
     ]
 )
+DROPPED_COLUMNS = (
+    *("id", "position", "url", *DROP_COLUMNS.names, "duplicate_of"),
+    *("text", "date", "language", "language_score", "source"),
+)
 
 
 def _row(document: Document, columns: frozenset[str], plan: Plan, *, is_chat: bool) -> tuple[Any, ...]:
@@ -105,6 +109,7 @@ def encode_batch(batch: Batch, bands: Bands, plan: Plan) -> tuple[StagedBatch, p
         ledger=batch.ledger(),
         problems=first_problems(batch.problems),
         cpu_seconds=batch.cpu_seconds,
+        characters=batch.characters,
     )
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, rows.schema.with_metadata({_SUMMARY: summary.model_dump_json()})) as writer:

@@ -6,7 +6,7 @@ from typing import Any
 
 from sakin.core.document import Document
 from sakin.core.pipeline import ERROR
-from sakin.core.rule import first_broken
+from sakin.core.rule import bounded, first_broken
 from sakin.core.stage import MaskerFor
 from sakin.core.verdict import Drop, Keep
 from sakin.scorers.scorer import Scorer
@@ -34,6 +34,7 @@ class Panel:
                 scorer_class = getattr(import_module(f"sakin.scorers.{module}"), attribute)
                 self.scorers.append(scorer_class(name, f"{place}.{name}", each))
         self.signals = [signal for scorer in self.scorers for signal in scorer.signals]
+        self.rules = bounded(rule for scorer in self.scorers for rule in scorer.rules)
         self.libraries = [library for scorer in self.scorers for library in scorer.libraries]
         self.assets = {f"{each.name}.{key}": digest for each in self.scorers for key, digest in each.assets.items()}
 

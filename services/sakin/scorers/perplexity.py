@@ -99,7 +99,9 @@ class PerplexityScorer(Scorer[PerplexitySettings]):
             if missing := sorted(self._models.keys() - self._cutoffs.keys()):
                 raise RecipeError(f'{place}.cutoffs: {path} has no column for "{missing[0]}"')
             self.signals.append(rank := f"{name}_percentile")
-            self.rules.append(Rule(f"high_{rank}", rank, at_most=settings.max_percentile))
+            self.rules.append(
+                Rule(f"high_{rank}", rank, None, settings.max_percentile, f"{self.section}.max_percentile")
+            )
             if settings.keep:
                 thirds = [_BUCKETS.index(bucket) for bucket in settings.keep]
                 if sorted(thirds) == [0, 2]:

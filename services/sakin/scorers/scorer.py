@@ -33,9 +33,10 @@ class Scorer(ABC, Generic[S]):
         self.name, self.place, self.settings = name, place, settings
         self.assets: dict[str, str] = {}
         self.signals = [name]
+        self.section = place.partition(".")[2]  # within its stage
         self.rules = [
-            Rule(f"low_{name}", name, at_least=settings.min),
-            Rule(f"high_{name}", name, at_most=settings.max),
+            Rule(f"low_{name}", name, at_least=settings.min, setting=f"{self.section}.min"),
+            Rule(f"high_{name}", name, at_most=settings.max, setting=f"{self.section}.max"),
         ]
 
     @abstractmethod

@@ -26,6 +26,7 @@ def without_bookkeeping(addresses: list[str], notify: Callable[[str], None]) -> 
         for address in addresses
         if not (address.startswith(inside) or address in drops or address.endswith(f"/{layout.SUCCESS}"))
         and not is_listing(address)
+        and f"/{layout.ERASURES}/" not in address
     ]
     for root in sorted(roots) if others else ():
         notify(f"Passing over the earlier result {root}; name it as an input to read it.")

@@ -46,7 +46,7 @@ class CodeStage(Stage[CodeSettings]):
         require_extra("code", "the code stage", "license_expression")
         lists = [fetch_asset(address, "code.opt_out") for address in settings.opt_out]
         self._opt_outs, self._allowed = OptOuts(lists), AllowList(settings.licenses)
-        self._rules = rules_from(settings, _REASONS)
+        self.rules = rules_from(settings, _REASONS)
         self._dropped_kinds = {*settings.drop, *(["minified"] if settings.max_long_line_share is not None else [])}
         self.assets = {f"opt_out[{number}]": checksum(path) for number, path in enumerate(lists)}
         self._measure("Loads the kernels.", is_prose=False)
@@ -69,7 +69,7 @@ class CodeStage(Stage[CodeSettings]):
             return Drop("generated", detail="its header says so")
         is_prose = language.name == programming.PROSE
         signals = self._measure(text, is_prose=is_prose)
-        if drop := first_broken(self._rules, signals):
+        if drop := first_broken(self.rules, signals):
             return drop
         # Prose talks about licences without being under them, unless it has a tag.
         in_head = license_of(text[:_HEAD]) if not is_prose or "SPDX-License-Identifier" in text[:_HEAD] else None

@@ -9,7 +9,7 @@ from sakin.core.document import Document
 from sakin.core.errors import RecipeError, suggest
 from sakin.core.languages import Languages, canonical_language, scripts_of, usual_scripts
 from sakin.core.pipeline import LANGUAGE
-from sakin.core.rule import first_broken, rules_from
+from sakin.core.rule import Rule, bounded, first_broken, rules_from
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Count, Share, Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.language import trigrams
@@ -55,6 +55,7 @@ class LanguageStage(Stage[LanguageSettings]):
         self._groups = {language: group for group in settings.close_languages for language in group}
         self._rules = rules_from(settings, _REASONS)
         self.signals = [rule.signal for rule in self._rules]
+        self.rules = bounded([Rule("low_score", "language_score", settings.min_score, None, "min_score"), *self._rules])
         if settings.min_trigram_fit is not None:
             paths["trigrams"] = trigrams.BUNDLED
             trigrams.fit("Loads the kernels.", trigrams.common_trigrams()["en_Latn"])

@@ -31,11 +31,11 @@ L = TypeVar("L", bound=Limits)
 class RuleSet(Stage[L]):
     def __init__(self, settings: L) -> None:
         super().__init__(settings)
-        self._rules = rules_from(settings, settings.reasons)
+        self.rules = rules_from(settings, settings.reasons)
         self._conditions = [Condition(written) for written in settings.require]
 
     def objection(self, document: Document, signals: Mapping[str, float]) -> Drop | None:
-        if drop := first_broken(self._rules, signals):
+        if drop := first_broken(self.rules, signals):
             return drop
         for condition in self._conditions:
             if drop := condition.failure(document):

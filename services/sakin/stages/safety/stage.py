@@ -1,11 +1,12 @@
 """The safety stage: each check measures, and objects if it has a limit. An objection drops, or counts in the vote."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sakin.core.document import LINKED_HOSTS, Document
 from sakin.core.errors import RecipeError
 from sakin.core.pipeline import ERROR
+from sakin.core.rule import Rule, bounded
 from sakin.core.stage import Stage
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.scorers.panel import Panel, verdicts_of
@@ -46,6 +47,18 @@ class SafetyStage(Stage[SafetySettings]):
         self._voters = frozenset(settings.vote.voters if settings.vote else ())
         self._weighs = any(each.trust is not None for each in settings.domains.values())
         self.assets, self.libraries = self._assets, self._panel.libraries
+        # None of these drops by its limit alone, so none names a setting.
+        self.rules = bounded(
+            [
+                *(
+                    Rule(f"{name}_words", f"{name}_word_share", None, each.max_share)
+                    for name, each in settings.words.items()
+                ),
+                Rule(STUFFING, "keyword_share", None, settings.max_keyword_share),
+                Rule(LINK_FARM, "hosts_per_word", None, settings.max_hosts_per_word),
+                *(replace(rule, setting=None) for rule in self._panel.rules),
+            ]
+        )
         measured = self._measure(Document("Loads the kernels, ａｌｌ.")).signals
         self.signals = [*measured, *self._panel.signals, *(["safety_votes"] if self._voters else [])]
 

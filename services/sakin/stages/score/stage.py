@@ -29,6 +29,7 @@ class ScoreStage(Stage[ScoreSettings]):
         if not settings.scorers:
             raise RecipeError("score.scorers is empty; name a scorer, or leave the stage out")
         self.signals, self.libraries, self.assets = panel.signals, panel.libraries, panel.assets
+        self.rules = panel.rules
 
     def judge(self, document: Document) -> Verdict:
         return self.process([document])[0]

@@ -1,0 +1,1 @@
+"""Looking after a result: the report, explain, compare, verify and erase."""
