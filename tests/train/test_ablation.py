@@ -28,8 +28,8 @@ def test_intervals_call_noise_noise_at_least_95_times_in_100_and_find_a_real_dif
 
 
 def test_the_answer_to_a_made_question_is_the_real_order():
-    text = prose(0)
-    questions = word_order_questions([text], 20)
+    text = prose(0, 60)
+    questions = word_order_questions([text], 60)
     assert {each.answer for each in questions} == {0, 1, 2, 3}
     for each in questions:
         assert [each.question + choice in text for choice in each.choices] == [at == each.answer for at in range(4)]
