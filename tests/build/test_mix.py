@@ -8,7 +8,7 @@ import pytest
 import sakin
 from sakin.build.allocation import allocate
 from sakin.build.spec import Mix
-from tests.samples import EXAMPLES, cli, column, dropped, prose, trained_on
+from tests.samples import EXAMPLES, cli, column, dropped, prose, trained_on, write_jsonl
 
 SIZES = {"a": 1000, "b": 100, "c": 10}
 
@@ -108,3 +108,45 @@ def test_the_holdout_is_sized_for_each_source_and_nothing_like_it_is_trained_on(
     assert len(set(column(held, "text"))) == len(held) > 5
     assert not any(row["text"] in trained for row in held)
     assert column(dropped(result), "reason") == ["near_holdout"] * len(held)
+
+
+def test_a_long_document_that_holds_a_held_out_one_is_not_trained_on_but_shared_boilerplate_is(built):
+    texts = [f"{prose(seed, 12)}\n{prose('footer', 3)}" for seed in range(100)]
+    books = ["\n".join(texts[at : at + 10]) for at in range(0, 100, 10)]
+    result = built({"a": texts, "books": books}, holdout={"a": 2000})
+    held = [
+        row["text"] for shard in Path(result.location).glob("holdout/*") for row in pq.read_table(shard).to_pylist()
+    ]
+    clean = {text for text in texts + books if not any(each in text for each in held)}
+    assert set(column(trained_on(result), "text")) == clean > {*texts} - {*held}
+
+
+def test_a_share_that_whole_documents_cannot_meet_is_reported(built):
+    result = built({"a": [prose(seed) for seed in range(20)], "b": [prose(0, 900)]}, mix={"tokens": 8000, "alpha": 0})
+    assert '"b" has 0.0% of main, not 50.0%: documents are whole.' in result.manifest.notices
+
+
+@pytest.mark.parametrize(
+    ("mix", "message"),
+    [
+        ({"by": "catgory"}, 'no document has a field "catgory"'),
+        ({"weights": {"a": 0, "b": 0}}, "a weight above 0"),
+        ({"weights": {"a": 1}, "quotas": {"b": {"max": 0.3}}}, '"b" has none'),
+        ({"tokens": 10}, "too small for a single document"),
+        ({"tokens": 0}, "nothing to build"),
+    ],
+)
+def test_a_mix_that_would_be_empty_or_lack_a_group_by_mistake_is_refused(built, mix, message):
+    with pytest.raises(sakin.SakinError, match=message):
+        built({"a": [prose(0)], "b": [prose(1)]}, mix=mix)
+
+
+def test_an_input_without_documents_is_refused(built):
+    with pytest.raises(sakin.SakinError, match=r"inputs\.b has no documents"):
+        built({"a": [prose(0)], "b": [{"text": None}]})
+
+
+def test_a_snapshot_that_was_not_masked_is_masked(built, tmp_path, out):
+    rows = write_jsonl(tmp_path / "rows.jsonl", [f"{prose(0)} Write to jane.roe@mail-provider.com."])
+    result = built({"a": sakin.run(rows, out, set={"pii.enabled": False}).location})
+    assert trained_on(result)[0]["text"].endswith("Write to [EMAIL].")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import sakin
 from sakin.build.passes.duplicates import simhash, unite
 from sakin.build.passes.units import window_hashes
-from tests.samples import column, dropped, prose, trained_on, write_jsonl
+from tests.samples import EXAMPLES, column, dropped, prose, trained_on, write_jsonl
 from tests.servers import english_spacy_model
 from tests.stages.test_japanese import japanese
 
@@ -119,8 +119,9 @@ def test_a_rare_name_with_an_address_is_masked_and_a_common_one_stays(built):
     rare = "Write to David Brown at 7 Mill Lane today. " * 3
     alone = "David Brown likes the sea."
     settings = {"k": 3, "presidio": {"en": english_spacy_model()}}
-    result = built({"a": [*common, rare, alone]}, passes={"anonymity": settings})
+    result = built({"a": [*common, {"text": rare, "title": rare}, alone]}, passes={"anonymity": settings})
     assert column(trained_on(result), "text") == [*common, "Write to [NAME] at [ADDRESS] today. " * 3, alone]
+    assert "Write to [NAME] at [ADDRESS] today." in trained_on(result)[-2]["metadata"]
 
 
 def test_paraphrases_of_documents_and_benchmark_items_go_and_like_documents_are_neighbours(built, hub, tmp_path):
@@ -139,3 +140,16 @@ def test_paraphrases_of_documents_and_benchmark_items_go_and_like_documents_are_
     ]
     order = column(trained_on(result), "text")
     assert {*order[:3]} in ({*cats}, {*money})
+
+
+def test_exact_fields_tell_equal_texts_apart(built):
+    rows = [{"text": prose(0), "answer": answer} for answer in "aba"]
+    result = built({"a": rows}, passes={"dedup": {"method": "exact", "minhash": {"exact_fields": ["answer"]}}})
+    assert len(trained_on(result)) == 2
+
+
+def test_chats_are_not_cut(built, out):
+    chats = sakin.run(EXAMPLES / "sft", out, recipe="sft").location
+    with pytest.raises(sakin.SakinError, match="would cut the chats of b"):
+        built({"a": [prose(0)], "b": chats}, passes={"paragraphs": True})
+    assert trained_on(built({"a": [prose(0)], "b": chats}, passes={"paragraphs": {"inputs": ["a"]}}))

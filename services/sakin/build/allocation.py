@@ -39,8 +39,9 @@ def _weights(blend: Blend, available: Mapping[str, int], mix: Mix) -> dict[str, 
         }
     named = _by_group(blend.weights, available, mix, "weights")
     others = {group: size for group, size in available.items() if group not in named and size}
-    quoted = _by_group(blend.quotas or mix.quotas or {}, available, mix, "quotas")
-    if OTHERS not in named and (forgotten := sorted(others.keys() - quoted.keys())):
+    quotas = _by_group(blend.quotas or mix.quotas or {}, available, mix, "quotas")
+    assured = {group for group, quota in quotas.items() if quota.min or quota.max == 0}
+    if OTHERS not in named and (forgotten := sorted(others.keys() - assured)):
         raise RecipeError(f'mix.weights: "{forgotten[0]}" has none; give it one, or "{OTHERS}" one for all the others')
     shared = {group: named.get(OTHERS, 0) * size / sum(others.values()) for group, size in others.items()}
     return {group: named.get(group, shared.get(group, 0)) for group in available}
@@ -99,6 +100,8 @@ def allocate(mix: Mix, available: Mapping[str, int]) -> list[Allotment]:
         group for group, weight in _weights(mix, available, mix).items() if not (weight or mix.quotas or mix.phases)
     }
     budget = budget or sum(size for group, size in available.items() if group not in unwanted)
+    if not budget:
+        raise RecipeError("mix.weights: no group that has documents has a weight above 0")
     left = {group: mix.max_epochs * size for group, size in available.items()}
     allotments: list[Allotment] = []
     # The last first, so that the bulk cannot use up the epochs of what annealing is to raise.

@@ -59,7 +59,7 @@ def scatter(chunk: Chunk, spec: Spec, shards: Sequence[PlannedShard], output: st
         columns["tokens"] = tokens["tokens"].take(np.searchsorted(tokens["row"].to_numpy(), rows))
     write_by_part(chunk.path(_SCATTERED, "parquet"), pa.table(columns))
     if spec.holdout:
-        table = without(table, rows_of(found_in(chunk, LEAKS)["place"].to_numpy()), HOLDOUT, "near_holdout")
+        table = without(table, np.unique(rows_of(found_in(chunk, LEAKS)["place"].to_numpy())), HOLDOUT, "near_holdout")
     table = without(table, np.setdiff1d(live_rows(table), rows), MIX, "not_needed")
     numbered = table.append_column("document", pa.array(chunk.first + np.arange(len(table))))
     drops = numbered.filter(table["reason"].is_valid()).select(["document", *_ABOUT, "stage", "reason", "duplicate_of"])

@@ -46,7 +46,8 @@ class Unit:
 
     input: str
     source: Source
-    snapshot: str | None  # where they are a snapshot's, and so masked already
+    snapshot: str | None  # where they are a snapshot's
+    is_masked: bool
 
 
 @cache
@@ -60,8 +61,9 @@ def find_units(spec: Spec, output: str) -> list[Unit]:
         files = expand_inputs(given.path, output, log.warning, "text") if given.path else []
         for snapshot, run in groupby(files, lambda file: result_of(file.address)):
             fields = ("text", "id") if snapshot else (given.text_field, given.id_field)
+            is_masked = bool(snapshot and manifest_of(snapshot)["recipe"][PII].get("enabled", True))
             for source in group_into_sources(list(run), len(units), *fields, masking().masker.mask, _UNIT_BYTES):
-                units.append(Unit(name, source, snapshot))
+                units.append(Unit(name, source, snapshot, is_masked))
     return units
 
 
@@ -72,12 +74,14 @@ def manifest_of(snapshot: str) -> dict[str, Any]:
 
 
 def batches_of(unit: Unit, spec: Spec) -> Iterator[Batch]:
-    pipeline = masking(on=spec.inputs[unit.input].mask and not unit.snapshot)
+    pipeline = masking(on=spec.inputs[unit.input].mask and not unit.is_masked)
     reader = SourceReader(unit.source, pipeline.recipe, Cursor())
     while not reader.cursor.finished:
         batch = reader.next_batch().parsed()
         if unread := [problem.message for problem in batch.problems if problem.unread_from is not None]:
-            raise InputError(masking().masker.mask(unread[0]))  # a mix without that file would be another mix
+            # A mix without that file would be another mix.
+            message = unread[0].replace("--text-field", f"inputs.{unit.input}.text_field")
+            raise InputError(masking().masker.mask(message))
         pipeline.refuse_unextracted(batch)
         pipeline.filter(batch, list(pipeline.stages))
         pipeline.mask(batch, samples=0)
@@ -113,11 +117,11 @@ def _row(outcome: Document | Dropped, unit: Unit, spec: Spec, signals: list[str]
 
 
 def load(unit: Unit, spec: Spec, work: Workplace) -> dict[str, Any]:
-    """Returns the names of the chunks' files, and what was wrong with the input."""
+    """Returns the names of the chunks' files, the number of documents, and what was wrong with the input."""
     files: list[str] = []
     problems: list[str] = []
     rows: list[dict[str, Any]] = []
-    size, signals = 0, spec.signals()
+    size, documents, signals = 0, 0, spec.signals()
 
     def flush() -> None:
         files.append(f"{unit.source.number:08}-{len(files):06}")
@@ -128,10 +132,11 @@ def load(unit: Unit, spec: Spec, work: Workplace) -> dict[str, Any]:
         problems += [problem.message for problem in batch.problems][: _PROBLEMS_NAMED - len(problems)]
         for outcome in batch.outcomes():
             rows.append(row := _row(outcome, unit, spec, signals))
+            documents += "text" in row
             size += len(row.get("text") or "") + len(row.get("metadata") or "")
             if size >= BYTES_A_CHUNK or len(rows) == ROWS_A_CHUNK:
                 flush()
                 size = 0
     if rows:
         flush()
-    return {"files": files, "problems": problems}
+    return {"files": files, "documents": documents, "problems": problems}

@@ -10,9 +10,9 @@ from typing import Any, Literal
 from sakin.build.encoding import Vocabulary
 from sakin.build.loading import Unit, batches_of, manifest_of, masking
 from sakin.build.manifest import BuildPlan
-from sakin.build.spec import NOT_IN_THE_RESULT, Spec
+from sakin.build.spec import CUTTING_PASSES, NOT_IN_THE_RESULT, Spec
 from sakin.core import layout
-from sakin.core.errors import SnapshotError
+from sakin.core.errors import RecipeError, SnapshotError
 from sakin.core.extras import require_extra
 from sakin.core.masking import mask_value
 from sakin.core.recipe import differences
@@ -49,6 +49,15 @@ class Preparation:
             location: {key: each[key] for key in _ABOUT_A_SNAPSHOT} for location, each in manifests.items()
         }
         self.notices = list(self._mismatches())
+        self._refuse_to_cut_chats()
+
+    def _refuse_to_cut_chats(self) -> None:
+        """A cut could leave a question without its answer, and the text unlike its messages."""
+        contents = {location: about["recipe"]["read"]["content"] for location, about in self.snapshots.items()}
+        for chats in sorted({unit.input for unit in self._units if contents.get(unit.snapshot or "") == "chat"}):
+            for name in CUTTING_PASSES:
+                if (settings := getattr(self._spec.passes, name)) and chats in (settings.inputs or [chats]):
+                    raise RecipeError(f"passes.{name} would cut the chats of {chats}; give it `inputs` without them")
 
     def _mismatches(self) -> Iterator[str]:
         if not self._tokenizer:

@@ -18,11 +18,11 @@ from sakin.build import assembly, schedule
 from sakin.build.allocation import Allotment, allocate
 from sakin.build.corpus import Chunk, Corpus, Workplace
 from sakin.build.encoding import Vocabulary, encode
-from sakin.build.loading import LOADED, Unit, find_units, load
+from sakin.build.loading import LOADED, NO_GROUP, Unit, find_units, load
 from sakin.build.manifest import BuildManifest, BuildPlan, Portion, render_card
 from sakin.build.passes import anonymity, duplicates, repeats, selection, semantic
 from sakin.build.preparation import Preparation, hold_to_plan, shown
-from sakin.build.spec import SOURCE, Mix, Spec, load_spec
+from sakin.build.spec import CUTTING_PASSES, SOURCE, Mix, Spec, load_spec
 from sakin.build.splits import HOLDOUT, split
 from sakin.build.steps import Steps, process_pool, ray_cluster
 from sakin.core import layout
@@ -37,6 +37,7 @@ log = logging.getLogger("sakin")
 
 TRAIN = "train"
 
+_NOTABLE_MISS = 0.005
 _BEGUN = f"{layout.STATE}/work"
 _LIBRARIES = ("sakin", "duckdb", "numpy", "numba", "pyarrow", "tokenizers", "sentencepiece")
 
@@ -64,8 +65,10 @@ class _Build:
             loaded = steps.map("load", load, self.units, spec, work)
             files = [file for each in loaded for file in each["files"]]
             self.problems = [problem for each in loaded for problem in each["problems"]]
-            if not files:
-                raise InputError("the inputs have no documents")
+            filled = {unit.input for unit, each in zip(self.units, loaded, strict=True) if each["documents"]}
+            if empty := [name for name, each in spec.inputs.items() if each.path and name not in filled]:
+                cause = f": {self.problems[0]}" if self.problems and not filled else "; check its path and text_field"
+                raise InputError(f"inputs.{empty[0]} has no documents{cause}")
             corpus = Corpus(
                 steps, work, [Chunk(work, number, file, LOADED) for number, file in enumerate(files)], spec.seed
             )
@@ -83,6 +86,8 @@ class _Build:
         declared = {name: each.tokens or 0 for name, each in spec.inputs.items()} if mix.by == SOURCE else {}
         if not any((declared | found).values()):
             raise InputError("no document is left to train on")
+        if mix.by != SOURCE and found.keys() == {NO_GROUP}:
+            raise InputError(f'mix.by: no document has a field "{mix.by}"')
         return allocate(mix, declared | found)
 
     def publish(
@@ -91,6 +96,8 @@ class _Build:
         spec, steps, allotments = self.spec, corpus.steps, self.allotments(corpus)
         phases = list(dict.fromkeys(each.phase for each in allotments))
         made = steps.once("schedule", schedule.make_schedule, corpus.work, spec, allotments)
+        if all(phase == schedule.HELD_OUT for phase, *_ in made["shards"]):
+            raise RecipeError("mix: the budget is too small for a single document")
         shards = _name_shards(made["shards"], phases)
         scattered = steps.map("scatter", assembly.scatter, corpus.chunks, spec, shards, store.root)
         written = steps.map("write", assembly.write_shard, shards, corpus.work, spec, vocabulary, store.root)
@@ -98,20 +105,28 @@ class _Build:
             _write_blends(store, shards)
         given = {(phase, group): size for phase, group, size in made["given"]}
         inputs, ledger = _ledgers(spec, scattered)
+        mix = _portions(
+            allotments, {(phases[phase], group): size for (phase, group), size in given.items() if phase >= 0}
+        )
+        misses = [
+            f'"{each.group}" has {each.share:.1%} of {each.phase}, not {each.planned_share:.1%}: documents are whole.'
+            for each in mix
+            if abs((each.share or 0) - each.planned_share) > _NOTABLE_MISS
+        ]
+        for miss in misses:
+            log.warning(miss)
         return BuildManifest(
             **dict(plan),
             libraries={library: version(library) for library in _LIBRARIES},
             snapshots={shown(location): about for location, about in self.preparation.snapshots.items()},
             tokenizer=vocabulary
             and {"size": vocabulary.size, "dtype": vocabulary.dtype.name, "eos": vocabulary.eos, "bos": vocabulary.bos},
-            notices=self.preparation.notices,
+            notices=[*self.preparation.notices, *misses],
             problems=self.problems,
             ledger=ledger,
             inputs=inputs,
             edits=corpus.edits,
-            mix=_portions(
-                allotments, {(phases[phase], group): size for (phase, group), size in given.items() if phase >= 0}
-            ),
+            mix=mix,
             holdout={group: size for (phase, group), size in given.items() if phase == schedule.HELD_OUT},
             shards=[
                 *(file for files in written for file in files),
@@ -128,7 +143,7 @@ def _run_passes(corpus: Corpus, spec: Spec) -> None:
         duplicates.deduplicate(corpus, passes.dedup)
     if passes.semantic:
         semantic.deduplicate_by_meaning(corpus, passes.semantic)
-    for name in ("paragraphs", "sentences", "substrings"):
+    for name in CUTTING_PASSES:
         if getattr(passes, name):
             repeats.cut_repeats(corpus, name, getattr(passes, name))
     if passes.anonymity:

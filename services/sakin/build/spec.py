@@ -19,6 +19,7 @@ from sakin.stages.pii.settings import SpacyModel
 
 TOKENS_A_PARAMETER = 20
 SOURCE = "source"
+CUTTING_PASSES = ("paragraphs", "sentences", "substrings")
 NOT_IN_THE_RESULT = {"ray", "work", "memory_mb"}
 
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
@@ -50,7 +51,7 @@ class Input(Settings):
     tokens: Amount | None = None  # in place of a path, for a plan
     text_field: str = "text"
     id_field: str = "id"
-    mask: bool = True  # where it is no snapshot
+    mask: bool = True  # unless it is a snapshot that was masked
 
     @model_validator(mode="after")
     def _path_or_size(self) -> Self:
@@ -186,6 +187,8 @@ class Mix(Blend):
     def _adds_up(self) -> Self:
         if self.tokens is not None and self.parameters is not None:
             raise ValueError("give tokens or parameters, not both")
+        if 0 in (self.tokens, self.parameters):
+            raise ValueError("a budget of 0 leaves nothing to build")
         if self.phases and abs((total := sum(phase.share for phase in self.phases)) - 1) > 1e-6:
             raise ValueError(f"the phases' shares add up to {total:g}, not 1")
         if len({phase.name for phase in self.phases}) < len(self.phases):

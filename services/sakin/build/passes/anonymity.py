@@ -7,6 +7,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow as pa
 from xxhash import xxh3_64_intdigest
 
@@ -57,14 +58,15 @@ def _apply(chunk: Chunk, table: pa.Table) -> tuple[pa.Table, Counts]:
     found, by_row = found_in(chunk, NAME), defaultdict[int, list[Span]](list)
     for row, pair in zip(rows_of(found["place"].to_numpy()).tolist(), found.to_pylist(), strict=True):
         by_row[row] += [Span(pair[f"{kind}_start"], pair[f"{kind}_end"], kind) for kind in ("name", "address")]
-    rows, masked = np.array(sorted(by_row), np.int64), []
+    rows, masked, fields = np.array(sorted(by_row), np.int64), [], []
     for row, text in texts_of(table, rows):
-        pieces, done = [], 0
+        pieces, done, metadata = [], 0, table["metadata"][row].as_py()
         for start, end, kind in joined(by_row[row], []):
-            pieces += [text[done:start], f"[{kind.upper()}]"]
-            done = end
+            pieces += [text[done:start], marker := f"[{kind.upper()}]"]
+            metadata, done = metadata and metadata.replace(orjson.dumps(text[start:end]).decode()[1:-1], marker), end
         masked.append("".join([*pieces, text[done:]]))
-    return with_values(table, rows, text=masked), {"pairs_masked": len(found)}
+        fields.append(metadata)
+    return with_values(table, rows, text=masked, metadata=fields), {"pairs_masked": len(found)}
 
 
 def anonymise(corpus: Corpus, settings: Anonymity) -> None:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
 from xxhash import xxh3_64_intdigest
@@ -49,7 +50,12 @@ def _bander(settings: str) -> DedupStage:
 
 
 def band_keys(chunk: Chunk, table: pa.Table, rows: Numbers, settings: DedupSettings) -> dict[str, Any]:
-    bands = _bander(settings.model_dump_json()).bands([Document(text) for _, text in texts_of(table, rows)])
+    documents = [Document(text) for _, text in texts_of(table, rows)]
+    if settings.exact_fields or settings.tokens == "code":
+        columns = table.select(["id", "url", "date", "source", "language", "metadata"]).take(rows).to_pylist()
+        for document, row in zip(documents, columns, strict=True):
+            document.metadata = orjson.loads(row.pop("metadata") or "{}") | row
+    bands = _bander(settings.model_dump_json()).bands(documents)
     return {"key": bands.ravel(), "place": places_of(chunk, rows).repeat(bands.shape[1])}
 
 
