@@ -86,3 +86,8 @@ def test_compare_accounts_for_every_kept_document(rows, tmp_path):
     assert (lost.fate, lost.documents) == ("quality/too_few_words", a.ledger.kept - b.ledger.kept)
     assert {row["url"] for row in lost.examples} <= {*column(kept(a), "url")} - {*column(kept(b), "url")}
     assert "+ Please enable javascript" in cli("compare", a.location, b.location).stdout
+
+
+def test_explain_does_not_show_personal_data_that_only_a_later_stage_lays_bare(tmp_path):
+    shown = cli("explain", write_jsonl(tmp_path / "in.jsonl", [f"{prose(1)}\nIt is jane.doe@<b>gmail.com</b> now."]))
+    assert ("+ It is [EMAIL] now." in shown.stdout, "jane.doe" in shown.stdout) == (True, False)

@@ -117,3 +117,29 @@ def test_spellings_of_a_url_are_one(url, is_covered):
 def test_a_request_that_names_nothing_or_too_much_is_refused(out, hosts):
     with pytest.raises(SakinError, match="--host"):
         erase(str(out), [], [], hosts)
+
+
+def test_a_masked_url_stays_out_of_a_snapshot_that_masks_otherwise(tmp_path, out):
+    url = "https://a.example/u/jane.doe@mail-provider.com"
+    corpus = write_jsonl(tmp_path / "in.jsonl", [{"url": url, "text": prose(1)}, prose(2)])
+    sakin.run(corpus, out)
+    erase(str(out), [], [url], [])
+    assert column(kept(sakin.run(corpus, out, snapshot="b", set={"pii.actions.email": "partial"})), "url") == [None]
+
+
+def test_names_that_cannot_be_found_are_refused(corpus, out, monkeypatch):
+    monkeypatch.setenv("SAKIN_PII_KEY", "a" * 32)
+    sakin.run(corpus, out, set={"pii.actions.email": "hash"})
+    with pytest.raises(SakinError, match="was masked in the URLs"):
+        erase(str(out), [], [], ["93.184.216.34"])
+    monkeypatch.setenv("SAKIN_PII_KEY", "b" * 32)
+    with pytest.raises(SakinError, match="another SAKIN_PII_KEY"):
+        erase(str(out), ["d1"], [], [])
+
+
+def test_an_unfinished_runs_report_and_staging_go(corpus, out):
+    folder = Path(sakin.run(corpus, out).location)
+    (folder / "manifest.json").unlink()
+    (staged := next(folder.glob(".work/*/staged")) / "left.batch").touch()
+    erase(str(out), ["d45"], [], [])
+    assert not (staged.exists() or (folder / "report.html").exists())

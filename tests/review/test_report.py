@@ -1,13 +1,16 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 import sakin
 from sakin.core.pipeline import Pipeline
 from sakin.recipes.resolve import load_recipe
-from sakin.review import survey
+from sakin.review import histograms, survey
 from sakin.review.meanings import meaning_of
 from sakin.review.rates import rates_by_origin, rates_by_words
 from sakin.review.results import one_snapshot
@@ -103,3 +106,12 @@ def test_every_rule_of_the_bundled_recipes_has_a_meaning(recipe):
     reasons = {rule.reason for stage in Pipeline(load_recipe(recipe)).stages.values() for rule in stage.base.rules}
     assert reasons
     assert [reason for reason in reasons if not meaning_of(reason)] == []
+
+
+@given(
+    st.lists(st.floats(-1e99, 1e99), min_size=1), st.lists(st.floats(-1e99, 1e99) | st.integers(0, 10**6), max_size=2)
+)
+def test_any_signal_gets_a_few_rising_edges(values, bounds):
+    edges = histograms._edges(np.array(values), bounds)
+    assert 2 <= len(edges) <= 60
+    assert (np.diff(edges) > 0).all()

@@ -52,6 +52,8 @@ class Batch:
     problems: list[Problem] = field(default_factory=list)
     cpu_seconds: dict[str, float] = field(default_factory=dict)
     characters: Counter[str] = field(default_factory=Counter)  # of the text that has left each stage
+    # The ids and URLs that masking has changed, as they were, by position. Erasures must still find them.
+    unmasked_names: dict[int, tuple[str, str | None]] = field(default_factory=dict)
 
     def count_time(self, stage: str, seconds: float) -> None:
         self.cpu_seconds[stage] = self.cpu_seconds.get(stage, 0.0) + seconds

@@ -129,14 +129,14 @@ class Pipeline:
         """Leaves nothing in the batch that may not be published. Only sampled drops keep their text."""
         with timed(batch, PII):
             for document in batch.documents:
-                mask_envelope(self._masker_for(document), document)
+                _mask_envelope(self._masker_for(document), document, batch)
                 if self._chats:
                     restore_turns(document.metadata, document.segments)
             by_reason = defaultdict(list)
             for dropped in batch.dropped:
                 document, masker = dropped.document, self._masker_for(dropped.document)
                 document.metadata, document.html = {}, None
-                mask_envelope(masker, document)
+                _mask_envelope(masker, document, batch)
                 dropped.drop.detail = dropped.drop.detail and masker.mask(dropped.drop.detail)
                 by_reason[dropped.stage, dropped.drop.reason].append((document, masker))
             for (_, reason), documents in by_reason.items():
@@ -169,6 +169,13 @@ def _refuse_shared_columns(stages: dict[str, StageChoice]) -> None:
         if clash := next((signal for signal in stage.signals if signal in taken), None):
             raise RecipeError(f'{name} cannot have a signal named "{clash}": {taken[clash]} has such a column')
         taken |= dict.fromkeys(stage.signals, name)
+
+
+def _mask_envelope(masker: Masker, document: Document, batch: Batch) -> None:
+    names = document.id, document.url
+    mask_envelope(masker, document)
+    if names != (document.id, document.url):
+        batch.unmasked_names[document.position] = names
 
 
 def _as_masker(stage: Chosen) -> Masker:

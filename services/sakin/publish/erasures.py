@@ -28,7 +28,7 @@ def _hash(kind: str, value: str) -> str:
 def _plain_host(host: str) -> str:
     with suppress(UnicodeError):
         host = host if host.isascii() else host.encode("idna").decode()
-    return host.removeprefix("www.")
+    return host
 
 
 def _with_scheme(url: str) -> str:
@@ -41,10 +41,10 @@ def plain_url(url: str) -> str:
     host, rest = _plain_host(host_of(url) or ""), url.partition("#")[0].partition("//")[2]
     start = min((at for mark in "/?" if (at := rest.find(mark)) >= 0), default=len(rest))
     path, mark, query = unquote(rest[start:]).partition("?")
-    return host + path.rstrip("/") + mark + query
+    return host.removeprefix("www.") + path.rstrip("/") + mark + query
 
 
-def _hashes_of(identifier: str | None, url: str | None) -> Iterator[str]:
+def hashes_of(identifier: str | None, url: str | None) -> Iterator[str]:
     if identifier:
         yield _hash("id", identifier)
     if url:
@@ -58,7 +58,7 @@ class Erasures(NamedTuple):
     digest: str  # empty if there are none
 
     def cover(self, identifier: str | None, url: str | None) -> bool:
-        return not self.hashes.isdisjoint(_hashes_of(identifier, url))
+        return not self.hashes.isdisjoint(hashes_of(identifier, url))
 
 
 def _erasures(hashes: Iterable[str]) -> Erasures:

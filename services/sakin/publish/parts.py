@@ -91,7 +91,9 @@ def write_part(
         **dict(account), source=last.source, part=last.start.part, end=last.end, kept=kept, dropped=dropped
     )
     if erasures.digest:
-        receipt = sweep(target, receipt, signals, erasures)
+        hidden = (pair for batch in batches for pair in batch.unmasked_hashes.items())
+        also = {position for position, hashes in hidden if not erasures.hashes.isdisjoint(hashes)}
+        receipt = sweep(target, receipt, signals, erasures, also=also)
         for shard in (kept, dropped):
             store.move_in(shard.path, Path(target.root, shard.path))
         shutil.rmtree(target.root)

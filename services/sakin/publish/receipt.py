@@ -43,6 +43,7 @@ class Account(BaseModel):
 
 class StagedBatch(Account):
     header: BatchHeader
+    unmasked_hashes: dict[int, list[str]] = {}  # by which an erasure knows the records whose names were masked
 
 
 class Shard(BaseModel):

@@ -13,6 +13,7 @@ from sakin.core import chat
 from sakin.core.batch import Batch
 from sakin.core.document import Document
 from sakin.core.sampling import sample_rank
+from sakin.publish.erasures import hashes_of
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import StagedBatch, first_problems
 from sakin.stores.band_index import Bands
@@ -110,6 +111,7 @@ def encode_batch(batch: Batch, bands: Bands, plan: Plan) -> tuple[StagedBatch, p
         problems=first_problems(batch.problems),
         cpu_seconds=batch.cpu_seconds,
         characters=batch.characters,
+        unmasked_hashes={position: list(hashes_of(*names)) for position, names in batch.unmasked_names.items()},
     )
     sink = pa.BufferOutputStream()
     with pa.ipc.new_file(sink, rows.schema.with_metadata({_SUMMARY: summary.model_dump_json()})) as writer:

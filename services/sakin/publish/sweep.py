@@ -4,6 +4,7 @@ import hashlib
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from collections.abc import Set as AbstractSet
 from pathlib import Path
 
 import pyarrow as pa
@@ -48,10 +49,14 @@ def sweep(
     signals: Sequence[str],
     erasures: Erasures,
     before_changing: Callable[[], object] = lambda: None,
+    also: AbstractSet[int] = frozenset(),
 ) -> Receipt:
+    """`also` are positions that the erasures cover although their rows do not show it."""
     kept, dropped = StoredShard(store, receipt.kept.path), StoredShard(store, receipt.dropped.path)
     documents, drops = kept.read(_IDENTITY), dropped.read([*_IDENTITY, "duplicate_of", "text"])
-    leaving, nameless = covered(documents, erasures), covered(drops, erasures)
+    leaving, nameless = (
+        covered(rows, erasures) | also & {*rows["position"].to_pylist()} for rows in (documents, drops)
+    )
     # A duplicate's sample is its original's text, so it stays only if that is here and stays.
     staying = {*documents["position"].to_pylist()} - leaving
     sampled = drops.filter(pc.and_(drops["text"].is_valid(), drops["duplicate_of"].is_valid())).to_pylist()

@@ -13,7 +13,7 @@ from sakin.publish.shard_files import Row, StoredShard
 from sakin.publish.snapshot import Snapshot
 from sakin.review.results import rows_at
 
-NOT_READ = "not in its input"
+NOT_READ = "not in its input, or erased"
 
 _LIMITS: dict[str, Any] = {"memory_limit": "512MB"}
 

@@ -1,12 +1,13 @@
 """Erases documents from snapshots, and finds the builds that hold them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import orjson
 
 from sakin.core import layout
-from sakin.core.errors import SakinError
+from sakin.core.errors import SakinError, SnapshotError
 from sakin.core.masking import mask_value
 from sakin.core.pipeline import PII, Pipeline
 from sakin.core.stage import Masker
@@ -17,6 +18,7 @@ from sakin.publish.sweep import covered
 from sakin.recipes.resolve import load_recipe
 from sakin.review.finish import finish
 from sakin.review.results import find_results, is_build, name_of, open_snapshot
+from sakin.stores.lease import exclusive_folder
 from sakin.stores.objects import ObjectStore, open_store
 
 
@@ -30,7 +32,10 @@ class Erased(NamedTuple):
 def masker_of(snapshot: Snapshot) -> Masker:
     """The patterns that the snapshot's ids and URLs have passed."""
     settings = {key: value for key, value in snapshot.plan.recipe[PII].items() if key != "presidio"}
-    return Pipeline(load_recipe({PII: settings})).masker
+    pipeline = Pipeline(load_recipe({PII: settings}))
+    if PII in pipeline.stages and pipeline.stages[PII].assets.get("key") != snapshot.plan.models.get(f"{PII}.key"):
+        raise SakinError(f"{snapshot.store.root} was masked with another SAKIN_PII_KEY, so its names cannot be found")
+    return pipeline.masker
 
 
 def erase(
@@ -39,7 +44,10 @@ def erase(
     _check(ids, urls, hosts)
     stores = find_results(location)
     snapshots = [open_snapshot(store) for store in stores if len(stores) == 1 or not is_build(store)]
-    maskers = [masker_of(snapshot) for snapshot in snapshots] if ids or urls else []
+    maskers = [masker_of(snapshot) for snapshot in snapshots]
+    for host in hosts:
+        if any(masker.mask_url(url := f"http://{plain_url(host)}/") != url for masker in maskers):
+            raise SakinError(f"--host {host} was masked in the URLs, so its pages cannot be told; give --id")
     erasures = erasures_for(
         [*ids, *(mask_value(masker, each, "id") for masker in maskers for each in ids)],
         [*urls, *(masker.mask_url(each) for masker in maskers for each in urls)],
@@ -91,10 +99,15 @@ def _builds(snapshot: ObjectStore, erasures: Erasures) -> Iterator[tuple[str, in
 
 def _carry_out(snapshot: Snapshot) -> None:
     store = snapshot.store
+    # A run that is alive sweeps what it has staged; what a dead one has staged is read again.
+    with suppress(SnapshotError), exclusive_folder(store) as folder:
+        for file in folder.glob("*/staged/*.batch"):
+            file.unlink()
     while True:
         snapshot.catch_up()
         snapshot.obey_erasures()
         if store.read(layout.MANIFEST) is None:
+            store.delete(layout.REPORT)  # of a run that is still going
             return
         finish(snapshot, name_of(store), whole=False)
         # A run that has ended meanwhile has had its manifest written over.

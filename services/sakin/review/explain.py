@@ -94,8 +94,11 @@ def _follow(pipeline: Pipeline, batch: Batch) -> Way:
         stage = pipeline.stages[name].choose(document)
         signals = {key: value for key, value in _measured(document).items() if known.get(key) != value}
         after = mask(document.text)
-        if name == PII:  # what it found may not be shown, so only the new lines are
-            before = "\n".join(line for line in after.splitlines() if line in raw)
+        # A stage may lay bare what the masker missed before, so then only the new lines are shown.
+        new = {line: mask(line) for line in document.text.splitlines() if line not in raw}
+        if name == PII or any(line != masked for line, masked in new.items()):
+            shown = set(new.values())
+            before = "\n".join(line for line in after.splitlines() if line not in shown)
         passages.append(Passage(name, signals, stage.rules if stage else (), before, after))
     pipeline.mask(batch)
     way = Way(document.url or document.id, document.language, passages)

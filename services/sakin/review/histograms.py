@@ -16,7 +16,8 @@ from sakin.review.survey import Survey
 Numbers = NDArray[np.float64]
 
 _BINS = 48
-_TAIL = 0.005
+_TAIL, _FINEST, _LARGEST = 0.005, 1e-6, 1e100
+_HIGHEST = {"_share": 1, "min_score": 1, "_fit": 1, "_percentile": 100}  # that a setting takes, by its ending
 _FAR = 5  # times the data's range: a limit beyond that is not drawn
 
 
@@ -43,14 +44,15 @@ class Histogram(NamedTuple):
 
 def _edges(values: Numbers, bounds: Sequence[float]) -> Numbers:
     low, high = np.quantile(values, [_TAIL, 1 - _TAIL])
-    near = [bound for bound in bounds if bound <= _FAR * max(high, 1)]
-    low, high = min([low, *(bound * 0.8 for bound in near)]), max([high, *(bound * 1.25 for bound in near)])
-    rough = (high - low or 1) / _BINS
+    near = [bound for bound in bounds if abs(bound) <= _FAR * max(high, -low, 1)]
+    room = [low, high, *(bound * factor for bound in near for factor in (0.8, 1.25))]
+    low, high = min(room), max(room)
+    rough = max(high - low or abs(high) or 1, abs(high) * _FINEST, 1 / _LARGEST) / _BINS
     power = 10.0 ** floor(log10(rough))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
     # Counts have limits that are whole numbers.
     step = max(step, 1) if all(isinstance(bound, int) for bound in bounds) and not (values % 1).any() else step
-    return np.round(np.arange(floor(low / step), floor(high / step) + 2) * step, 10)
+    return np.array([float(f"{at * step:.12g}") for at in range(floor(low / step), floor(high / step) + 2)])
 
 
 def _breaks(rule: Rule, values: Numbers) -> NDArray[np.bool_]:
@@ -74,7 +76,7 @@ def histograms(plan: Plan, survey: Survey) -> Iterator[Histogram]:
 
     def histogram(stage: str | None, signal: str, rule: Rule | None, usual: NDArray[np.bool_]) -> Histogram | None:
         values, shown = survey.numbers(signal), Histogram(stage, signal, rule, [], [], [])
-        if not (measured := usual & np.isfinite(values)).any():
+        if not (measured := usual & (np.abs(values) < _LARGEST)).any():
             return None
         edges = _edges(values[measured], shown.bounds)
         values = values.clip(edges[0], edges[-1])
@@ -101,8 +103,8 @@ def histograms(plan: Plan, survey: Survey) -> Iterator[Histogram]:
 def _slider(shown: Histogram, setting: str, passed: Numbers, alone: Numbers, weight: float) -> Slider:
     """`passed` are the kept documents' values, and `alone` those of the documents that fail only this rule."""
     (now,), is_least = shown.bounds, bool(shown.rule and shown.rule.at_least is not None)
-    is_share = setting.endswith(("_share", "min_score", "_fit"))
-    limits = sorted({now, *(edge for edge in shown.edges if edge <= 1 or not is_share)})
+    most = next((most for ending, most in _HIGHEST.items() if setting.endswith(ending)), np.inf)
+    limits = sorted({now, *(edge for edge in shown.edges if edge <= most)})
     sign = -1 if is_least else 1  # so that beyond a limit is always above it
     passed, alone, at = np.sort(sign * passed[np.isfinite(passed)]), np.sort(sign * alone), sign * np.array(limits)
     moved = np.searchsorted(alone, at, "right") - (len(passed) - np.searchsorted(passed, at, "right"))
