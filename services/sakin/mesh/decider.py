@@ -4,7 +4,6 @@ Every step is idempotent, so any number of replicas may take it. Claims in Redis
 """
 
 import logging
-from itertools import chain
 
 from sakin.core.batch import Cursor
 from sakin.mesh import metrics
@@ -18,8 +17,6 @@ from sakin.publish.staging import read_rows, read_summary
 from sakin.stores.redis_index import IndexBehind, RedisIndex, RedisServer
 
 log = logging.getLogger("sakin")
-
-_BATCHES_AT_ONCE = 32
 
 
 class Decider:
@@ -48,9 +45,7 @@ class Decider:
             if not self._jobs.is_all_staged(job, part):
                 return
             keys = self._jobs.staged_keys(job, part)
-            slices = (keys[at : at + _BATCHES_AT_ONCE] for at in range(0, len(keys), _BATCHES_AT_ONCE))
-            staged = chain.from_iterable(map(self._jobs.read_all, slices))
-            bands, positions = gather_bands(read_rows(data or b"") for data in staged)
+            bands, positions = gather_bands(read_rows(data or b"") for data in self._jobs.read_in_turn(keys))
             last = read_summary(self._private.read(keys[-1]) or b"")
             assert last
             self._private.write(self._jobs.work(job, "sealed", part), pack_arrays(bands, positions))

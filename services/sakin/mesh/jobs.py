@@ -1,7 +1,7 @@
 """What the services share about each snapshot, in private storage."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from typing import Any, Literal, TypeVar
@@ -24,7 +24,7 @@ M = TypeVar("M", bound=BaseModel)
 State = Literal["running", "paused", "cancelled", "published"]
 
 _FRESH_SECONDS = 1
-_REQUESTS_AT_ONCE = 8
+_REQUESTS_AT_ONCE, _BATCHES_AT_ONCE = 8, 16
 _SOURCES_A_BLOCK = 200
 
 
@@ -130,6 +130,11 @@ class Jobs:
     def read_all(self, keys: Iterable[str]) -> list[bytes | None]:
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
             return list(threads.map(self.private.read, keys))
+
+    def read_in_turn(self, keys: Sequence[str]) -> Iterator[bytes | None]:
+        """A few at a time, since all of a part's batches would not fit in memory."""
+        for at in range(0, len(keys), _BATCHES_AT_ONCE):
+            yield from self.read_all(keys[at : at + _BATCHES_AT_ONCE])
 
     def get(self, name: str, *, fresh: bool = False) -> Job | None:
         read_at, job = self._cached.get(name, (0.0, None))

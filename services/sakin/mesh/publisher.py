@@ -22,8 +22,6 @@ from sakin.publish.staging import encode_batch, read_rows, read_summary
 from sakin.stores.objects import FolderStore
 from sakin.v1.topics_pb2 import Envelope
 
-_BATCHES_AT_ONCE = 16
-
 
 class Publisher:
     def __init__(self, jobs: Jobs) -> None:
@@ -68,12 +66,10 @@ class Publisher:
             metrics.PARTS.inc()
 
     def _fetch(self, job: Job, part: str, scratch: Path) -> list[Path]:
-        keys = self._jobs.staged_keys(job, part)
         files: list[Path] = []
-        for at in range(0, len(keys), _BATCHES_AT_ONCE):
-            for data in self._jobs.read_all(keys[at : at + _BATCHES_AT_ONCE]):
-                files.append(scratch / f"{len(files)}.batch")
-                files[-1].write_bytes(data or b"")
+        for data in self._jobs.read_in_turn(self._jobs.staged_keys(job, part)):
+            files.append(scratch / f"{len(files)}.batch")
+            files[-1].write_bytes(data or b"")
         return files
 
     def _empty_batch(self, job: Job, envelope: Envelope, outcome: Outcome, scratch: Path) -> Path:
