@@ -115,3 +115,10 @@ def test_any_signal_gets_a_few_rising_edges(values, bounds):
     edges = histograms._edges(np.array(values), bounds)
     assert 2 <= len(edges) <= 60
     assert (np.diff(edges) > 0).all()
+
+
+def test_without_its_shards_a_report_has_the_funnel_and_says_why_no_more(corpus, out):
+    folder = Path(sakin.run(corpus, out).location)
+    (folder / "kept/00000000-00000.parquet").unlink()
+    assert cli("report", out).returncode == 0
+    assert "no samples or charts: kept/00000000-00000.parquet is missing" in (folder / "report.html").read_text()

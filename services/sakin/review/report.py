@@ -9,6 +9,7 @@ import jinja2
 import yaml
 
 from sakin.core import layout
+from sakin.core.errors import SnapshotError
 from sakin.core.ledger import ERASE
 from sakin.core.pipeline import EXTRACT
 from sakin.core.recipe import OVERRIDES
@@ -38,7 +39,14 @@ def _characters(manifest: Manifest) -> dict[str, int]:
 
 def render_report(snapshot: Snapshot, manifest: Manifest, groups: Mapping[str, Sequence[str]] | None = None) -> str:
     """`groups` are word lists, by name."""
-    survey, recipe = survey_of(snapshot), manifest.recipe
+    recipe, problems = manifest.recipe, [problem.message for problem in manifest.problems]
+    try:
+        survey = survey_of(snapshot)
+        samples = samples_of(snapshot, survey.parts) if survey else {}
+    except SnapshotError as error:
+        # A shard that has been taken away must not keep a snapshot from closing.
+        survey, samples = None, {}
+        problems.insert(0, f"There are no samples or charts: {str(error).removeprefix(snapshot.store.root + '/')}")
     rates = rates_by_origin(survey) if survey else {}
     if survey and groups:
         rates = {"Word list": rates_by_words(snapshot, survey, groups)} | rates
@@ -54,12 +62,12 @@ def render_report(snapshot: Snapshot, manifest: Manifest, groups: Mapping[str, S
         funnel=manifest.funnel(),
         characters=_characters(manifest),
         survey=survey,
-        samples=samples_of(snapshot, survey.parts) if survey else {},
+        samples=samples,
         histograms=list(histograms(snapshot.plan, survey)) if survey else [],
         by_language=[stage for stage in snapshot.plan.rules if own_languages(manifest.recipe, stage)],
         by_other=[stage for stage in snapshot.plan.rules if has_other_overrides(manifest.recipe, stage)],
         rates=rates,
-        problems=manifest.problems[:_MOST_PROBLEMS],
+        problems=problems[:_MOST_PROBLEMS],
         recipe=yaml.dump(recipe, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True),
         style=(_PAGE / "report.css").read_text(encoding="utf-8"),
         script=script,
