@@ -143,3 +143,11 @@ def test_an_unfinished_runs_report_and_staging_go(corpus, out):
     (staged := next(folder.glob(".work/*/staged")) / "left.batch").touch()
     erase(str(out), ["d45"], [], [])
     assert not (staged.exists() or (folder / "report.html").exists())
+
+
+def test_an_id_that_every_snapshot_would_have_is_erased_only_from_one(tmp_path, out):
+    location = sakin.run(write_jsonl(tmp_path / "in.jsonl", [prose(1), prose(2)]), out).location
+    with pytest.raises(SakinError, match="name one"):
+        erase(str(out), ["0-1"], [], [])
+    assert erase(location, ["0-1"], [], [])[0].kept == 1
+    assert sakin.run(tmp_path / "in.jsonl", out, snapshot="next").ledger.kept == 2

@@ -1,5 +1,6 @@
 """Erases documents from snapshots, and finds the builds that hold them."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from sakin.review.finish import finish
 from sakin.review.results import find_results, is_build, name_of, open_snapshot
 from sakin.stores.lease import exclusive_folder
 from sakin.stores.objects import ObjectStore, open_store
+
+_DERIVED_ID = re.compile(r"\d+-\d+")  # source and record, where the input has no id
 
 
 class Erased(NamedTuple):
@@ -42,7 +45,9 @@ def erase(
     location: str, ids: Sequence[str], urls: Sequence[str], hosts: Sequence[str], *, dry_run: bool = False
 ) -> list[Erased]:
     _check(ids, urls, hosts)
-    stores = find_results(location)
+    stores, named = find_results(location), open_store(location)
+    if stores[0].root != named.root and (derived := next(filter(_DERIVED_ID.fullmatch, ids), None)):
+        raise SakinError(f"every snapshot has its own record {derived}; name one, such as {stores[0].root}")
     snapshots = [open_snapshot(store) for store in stores if len(stores) == 1 or not is_build(store)]
     maskers = [masker_of(snapshot) for snapshot in snapshots]
     for host in hosts:
@@ -56,7 +61,7 @@ def erase(
     results = [_count(snapshot, erasures) for snapshot in snapshots]
     if not dry_run:
         # From here on, whoever writes or closes a snapshot carries the erasure out.
-        record_erasures(open_store(location), erasures)
+        record_erasures(named, erasures)
         for snapshot in snapshots:
             _carry_out(snapshot)
     return results
