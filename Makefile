@@ -25,7 +25,8 @@ demo: install
 	$(BIN)/sakin build examples/build.yaml -o out/tokens
 
 test: install .venv/tokenizers-1
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadscope -m "not alone"
+	$(BIN)/python -m pytest -m alone
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,7 @@
 import random
 import time
 
+import pytest
 import redis
 from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
 
@@ -20,6 +21,7 @@ def fragile(mesh, **settings):
     mesh.settings["set"] = {"fragile": {"use": "tests.own_stages:Fragile", "folder": str(mesh.folder), **settings}}
 
 
+@pytest.mark.alone
 def test_kills_restarts_and_rewinds_change_nothing(mesh, crawl, kafka, redis_server, minio, out):
     listing = crawl(files=24, pages=80)
     expected = sakin.run(listing, out)
