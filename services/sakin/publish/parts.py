@@ -22,7 +22,7 @@ from sakin.publish.erasures import read_erasures
 from sakin.publish.language_groups import by_language
 from sakin.publish.plan import Plan
 from sakin.publish.receipt import Account, Receipt, Shard, StagedBatch, publish_file
-from sakin.publish.shard_files import open_shard
+from sakin.publish.shard_files import characters_in, open_shard
 from sakin.publish.staging import DROP_COLUMNS, DROPPED_COLUMNS, as_matrix
 from sakin.publish.sweep import sweep
 from sakin.stores.band_index import Positions
@@ -74,7 +74,7 @@ def write_part(
     def kept_rows() -> Iterator[pa.Table]:
         for rows in _row_groups(read()):
             yield (table := _kept(rows, duplicates, kept_columns(plan.has_chats), signals))
-            characters.append(pc.sum(pc.utf8_length(table["text"]), min_count=0).as_py())
+            characters.append(characters_in(table))
             counts = table["language"].drop_null().value_counts().to_pylist()
             account.languages = dict(Counter(account.languages) + Counter({c["values"]: c["counts"] for c in counts}))
 

@@ -64,6 +64,10 @@ def open_shard(path: Path, shard_format: ShardFormat, schema: pa.Schema) -> Shar
     return writer
 
 
+def characters_in(rows: pa.Table) -> int:
+    return int(pc.sum(pc.utf8_length(rows["text"]), min_count=0).as_py())
+
+
 class StoredShard:
     """Fetched once; a local one is mapped."""
 

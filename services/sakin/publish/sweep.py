@@ -16,7 +16,7 @@ from sakin.core.ledger import ERASE, Ledger
 from sakin.publish.erasures import Erasures
 from sakin.publish.part_files import receipt_key
 from sakin.publish.receipt import Receipt, Shard
-from sakin.publish.shard_files import Row, StoredShard
+from sakin.publish.shard_files import Row, StoredShard, characters_in
 from sakin.publish.staging import DROPPED_COLUMNS
 from sakin.stores.objects import ObjectStore
 
@@ -110,11 +110,10 @@ def _recounted(store: ObjectStore, receipt: Receipt) -> Receipt:
         checksum = f"sha256:{hashlib.sha256(now.data).hexdigest()}"
         return Shard(path=before.path, rows=rows, bytes=now.data.size, checksum=checksum)
 
-    characters = pc.sum(pc.utf8_length(documents["text"]), min_count=0).as_py()
     changes = {
         "ledger": ledger,
         "languages": dict(Counter(documents["language"].drop_null().to_pylist())),
-        "characters": receipt.characters | {layout.KEPT: characters},
+        "characters": receipt.characters | {layout.KEPT: characters_in(documents)},
         "kept": shard(receipt.kept, kept, len(documents)),
         "dropped": shard(receipt.dropped, dropped, len(drops)),
     }

@@ -41,6 +41,15 @@ def masker_of(snapshot: Snapshot) -> Masker:
     return pipeline.masker
 
 
+def in_every_form(maskers: Sequence[Masker], ids: Sequence[str], urls: Sequence[str], hosts: Sequence[str]) -> Erasures:
+    """The names as they were given, and as each masker would publish them."""
+    return erasures_for(
+        [*ids, *(mask_value(masker, each, "id") for masker in maskers for each in ids)],
+        [*urls, *(masker.mask_url(each) for masker in maskers for each in urls)],
+        hosts,
+    )
+
+
 def erase(
     location: str, ids: Sequence[str], urls: Sequence[str], hosts: Sequence[str], *, dry_run: bool = False
 ) -> list[Erased]:
@@ -53,11 +62,7 @@ def erase(
     for host in hosts:
         if any(masker.mask_url(url := f"http://{plain_url(host)}/") != url for masker in maskers):
             raise SakinError(f"--host {host} was masked in the URLs, so its pages cannot be told; give --id")
-    erasures = erasures_for(
-        [*ids, *(mask_value(masker, each, "id") for masker in maskers for each in ids)],
-        [*urls, *(masker.mask_url(each) for masker in maskers for each in urls)],
-        hosts,
-    )
+    erasures = in_every_form(maskers, ids, urls, hosts)
     results = [_count(snapshot, erasures) for snapshot in snapshots]
     if not dry_run:
         # From here on, whoever writes or closes a snapshot carries the erasure out.

@@ -11,19 +11,17 @@ from sakin.core.batch import Batch, Cursor
 from sakin.core.document import RECORDS_PER_SOURCE, Document
 from sakin.core.errors import InputError, RecipeError
 from sakin.core.ledger import DEDUP
-from sakin.core.masking import mask_value
 from sakin.core.pipeline import NEVER_SAMPLED, PII, Pipeline
 from sakin.core.recipe import Recipe
 from sakin.core.rule import Rule
 from sakin.core.source import Source
 from sakin.core.verdict import Drop, Dropped
-from sakin.publish.erasures import erasures_for
 from sakin.publish.shard_files import Row, StoredShard
 from sakin.publish.snapshot import Snapshot
 from sakin.publish.staging import DROPPED_COLUMNS
 from sakin.publish.sweep import covered
 from sakin.recipes.resolve import load_recipe
-from sakin.review.erase import masker_of
+from sakin.review.erase import in_every_form, masker_of
 from sakin.review.results import rows_at
 from sakin.sources.batches import SourceReader
 from sakin.sources.grouping import group_into_sources
@@ -135,9 +133,7 @@ def explain_stored(snapshot: Snapshot, ids: Sequence[str], urls: Sequence[str], 
 
 
 def _find(snapshot: Snapshot, ids: Sequence[str], urls: Sequence[str]) -> Iterator[Row]:
-    masker = masker_of(snapshot)
-    masked_ids = (mask_value(masker, each, "id") for each in ids)
-    wanted = erasures_for([*ids, *masked_ids], [*urls, *map(masker.mask_url, urls)], ())
+    wanted = in_every_form([masker_of(snapshot)], ids, urls, ())
     for receipt in snapshot.receipts:
         for shard, columns in ((receipt.kept, _KEPT_COLUMNS), (receipt.dropped, DROPPED_COLUMNS)):
             stored = StoredShard(snapshot.store, shard.path)
