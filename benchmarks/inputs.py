@@ -9,12 +9,16 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from sakin import Pipeline
 from sakin.core.document import Document
 from sakin.core.source import InputFile
+from sakin.core.zstd import zstd
 from sakin.sources.file_reader import FileReader
 from sakin.sources.records import ReadOptions
-from tests.samples import gzip_members, html_page, prose, response, write_jsonl
+from tests.samples import gzip_members, html_page, prose, response, warc_record, write_jsonl
 
 OPTIONS = ReadOptions("text", "id", 16 << 20)
 
@@ -59,6 +63,44 @@ class Inputs:
                 for part in sorted(self.pages.glob("*.warc.gz")) * times:
                     file.write(part.read_bytes())
         return path
+
+    def large_pages(self, count: int = 20, size: int = 5_000_000) -> Path:
+        """Each is the bodies of many real pages, one after another."""
+        records, body = [], b""
+        for page in read_pages(self.pages, "wcxb-*"):
+            body += b"<table><td>" + page.html[page.html.find(b"<body") :] + b"</table>"
+            if len(body) >= size and len(records) < count:
+                records.append(response(body, f"https://site.example/{len(records)}"))
+                body = b""
+        (path := self.scratch / "large.warc.gz").write_bytes(gzip_members(records))
+        return path
+
+    def tiny_pages(self, count: int = 10_000) -> Path:
+        folder = self._folder("tiny")
+        for number in range(count):
+            (folder / f"{number}.html").write_text(html_page(prose(number)))
+        return folder
+
+    def near_copies(self, count: int = 1_000_000) -> Path:
+        """One text of 140 words, each time with another word at its end."""
+        text, letters = prose(0, 8), str.maketrans("0123456789", "abcdefghij")
+        rows = ({"text": f"{text} It was signed {str(number).translate(letters)}."} for number in range(count))
+        return write_jsonl(self.scratch / "copies.jsonl", rows)
+
+    def text_files(self) -> dict[str, Path]:
+        """The pages' texts five times over, by format."""
+        rows = [{"id": page.id, "url": page.url, "text": page.text} for page in self.page_texts] * 5
+        plain = write_jsonl(self.scratch / "texts.jsonl", rows)
+        wet = (warc_record(row["text"].encode(), "conversion", row["url"], "text/plain") for row in rows)
+        contents = {
+            "jsonl.gz": gzip.compress(plain.read_bytes(), 6),
+            "jsonl.zst": zstd.compress(plain.read_bytes()),
+            "wet.gz": gzip_members(wet),
+        }
+        for ending, content in contents.items():
+            (self.scratch / f"texts.{ending}").write_bytes(content)
+        pq.write_table(pa.Table.from_pylist(rows), self.scratch / "texts.parquet", use_dictionary=False)
+        return {ending: self.scratch / f"texts.{ending}" for ending in ("jsonl", *contents, "parquet")}
 
     def small_files(self, times: int) -> Path:
         folder = self._folder("small")

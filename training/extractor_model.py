@@ -13,6 +13,7 @@ import numpy as np
 from catboost import CatBoostClassifier
 
 from sakin.stages.extract.native.model import (
+    DEPTH,
     FIRST_FEATURES,
     Forest,
     Model,
@@ -24,7 +25,7 @@ from sakin.stages.extract.native.shape import sum_upwards
 from sakin.stages.extract.native.words import SLOTS
 from training.labelled_pages import Example, examples_of, fold_of, read_gold_pages
 
-FIRST_TREES, SECOND_TREES, DEPTH = 200, 300, 6
+FIRST_TREES, SECOND_TREES = 200, 300
 WORD_FOLDS = 6
 FEWEST_SITES, PRIOR_SITES = 5, 8
 # Most blocks are a word or two in a menu; a weighted sample of the light ones teaches as much.

@@ -17,10 +17,11 @@ def fragile(folder):
 
 
 @pytest.mark.parametrize(("order", "cause"), [("raise", "ValueError"), ("crash", "SIGKILL"), ("hang", "no answer")])
-def test_a_document_that_breaks_a_stage_costs_only_itself(tmp_path, out, small_parts, monkeypatch, order, cause):
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_breaking_document_costs_only_itself(tmp_path, out, small_parts, monkeypatch, order, cause, workers):
     monkeypatch.setenv("SAKIN_WATCHDOG_SECONDS", "1")
     rows = [{"id": order if number == 9 else "ok", "text": f"{prose(number)} a@example.com"} for number in range(30)]
-    result = sakin.run(write_jsonl(tmp_path / "rows.jsonl", rows), out, set=fragile(tmp_path), workers=2)
+    result = sakin.run(write_jsonl(tmp_path / "rows.jsonl", rows), out, set=fragile(tmp_path), workers=workers)
     (drop,) = dropped(result)
     assert (result.ledger.kept, drop["position"], drop["stage"], drop["reason"]) == (29, 9, "fragile", "error")
     assert cause in drop["detail"]

@@ -17,7 +17,7 @@ language:
   keep: []
   min_score: null
   sample_size: 300
-  first_sample_size: null
+  first_sample_size: 100
   drop_early: true
   close_languages: []
   second_model: null

@@ -25,7 +25,7 @@ language:
   keep: [en]
   min_score: 0.65
   sample_size: 1000
-  first_sample_size: null
+  first_sample_size: 200
   drop_early: true
   close_languages: []
   second_model: null

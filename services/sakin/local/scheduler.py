@@ -16,6 +16,7 @@ from sakin.local.tasks import Bench, Clean, Decide, Read, Task
 from sakin.local.workspace import Workspace
 from sakin.publish.receipt import StagedBatch
 from sakin.publish.snapshot import Snapshot
+from sakin.workers.isolation import Isolation
 from sakin.workers.process import MOST_UNEXPLAINED_DEATHS, Death, WorkerProcess
 
 _BATCHES_AHEAD = 2  # for each worker that has no source of its own
@@ -51,6 +52,7 @@ class Scheduler:
         self._to_repeat: deque[Task] = deque()
         self._free_trays: list[int] = []
         self._workers: list[Worker] = []
+        self._deadly: set[tuple[int, Cursor]] = set()  # batches that ended the worker which read and cleaned them
         self._deaths: Counter[str] = Counter()
 
     def run(self, worker_count: int, report: Callable[[Progress], None]) -> None:
@@ -94,7 +96,8 @@ class Scheduler:
             if len(self._to_clean) <= ahead:
                 cursor = self._cursors[worker.source]
                 limit = self._limit and self._limit - self._taken + cursor.taken
-                return Read(worker.source, cursor, limit, self._free_trays.pop())
+                by_tray = ahead or (worker.source, cursor) in self._deadly
+                return Read(worker.source, cursor, limit, self._free_trays.pop() if by_tray else None)
         return self._to_clean.popleft() if self._to_clean else None
 
     def _may_open_source(self) -> bool:
@@ -112,21 +115,25 @@ class Scheduler:
         elif isinstance(task, Read):
             self._after_read(worker, task, result)
         elif isinstance(task, Clean):
-            self._after_clean(task, result)
+            self._free_trays.append(task.tray)
+            self._after_clean(result)
         elif isinstance(task, Decide):
             self._parts.decided(task, *result)
         else:
             self._parts.written(result)
 
-    def _after_read(self, worker: Worker, task: Read, header: BatchHeader) -> None:
+    def _after_read(self, worker: Worker, task: Read, result: BatchHeader | StagedBatch) -> None:
+        header = result.header if isinstance(result, StagedBatch) else result
         self._cursors[header.source] = header.end
         self._taken += header.end.taken - header.start.taken
-        self._to_clean.append(Clean(header, task.tray))
+        if isinstance(result, StagedBatch):
+            self._after_clean(result)
+        elif task.tray is not None:
+            self._to_clean.append(Clean(header, task.tray, Isolation((task.source, task.cursor) in self._deadly)))
         if header.end.finished:
             worker.source = None
 
-    def _after_clean(self, task: Clean, batch: StagedBatch) -> None:
-        self._free_trays.append(task.tray)
+    def _after_clean(self, batch: StagedBatch) -> None:
         self._parts.stage(batch)
         self._records += batch.ledger.read
         source, start, end = batch.header
@@ -135,10 +142,12 @@ class Scheduler:
     def _recover_from(self, death: Death, task: Task, open_source: int | None) -> None:
         if open_source is not None:
             self._unopened.appendleft(open_source)
-        if isinstance(task, Read):
-            self._free_trays.append(task.tray)
-        else:
+        if not isinstance(task, Read):
             self._to_repeat.append(task)
+        elif task.tray is None:
+            self._deadly.add((task.source, task.cursor))
+        else:
+            self._free_trays.append(task.tray)
         if isinstance(task, Clean) and task.isolation.note(death):
             return
         self._deaths[work := self._describe(task)] += 1

@@ -3,16 +3,14 @@
 import pickle
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from typing import IO
 
 import pyarrow as pa
 
-from sakin.core.batch import Batch, BatchHeader, Cursor
-from sakin.core.document import position_of
-from sakin.core.ledger import READ
-from sakin.core.pipeline import Pipeline, timed
+from sakin.core.batch import BatchHeader, Cursor
+from sakin.core.pipeline import Pipeline
 from sakin.local.workspace import Workspace
 from sakin.publish.duplicates import Duplicates, find_duplicates, gather_bands
 from sakin.publish.part_files import write_bands
@@ -52,14 +50,16 @@ class Read:
     source: int
     cursor: Cursor
     limit: int | None
-    tray: int
+    tray: int | None  # without one, the reader cleans the batch itself
 
-    def perform(self, bench: Bench, watchdog: Watchdog) -> BatchHeader:
+    def perform(self, bench: Bench, watchdog: Watchdog) -> BatchHeader | StagedBatch:
         reader = bench.reader
         if reader is None or (reader.source.number, reader.cursor) != (self.source, self.cursor):
             reader = SourceReader(bench.snapshot.sources[self.source], bench.pipeline.recipe, self.cursor, self.limit)
         raw = reader.next_batch()
         bench.reader = None if raw.header.end.finished else reader
+        if self.tray is None:
+            return _clean(raw, bench, Isolation(), watchdog)
         with bench.tray(self.tray, "wb") as tray:
             pickle.dump(raw, tray, pickle.HIGHEST_PROTOCOL)
         return raw.header
@@ -69,31 +69,24 @@ class Read:
 class Clean:
     header: BatchHeader
     tray: int
-    isolation: Isolation = field(default_factory=Isolation)
+    isolation: Isolation
 
     def perform(self, bench: Bench, watchdog: Watchdog) -> StagedBatch:
         with bench.tray(self.tray, "rb") as tray:
-            raw: RawBatch = pickle.load(tray)
-        pipeline, batch = bench.pipeline, raw.empty_batch()
-        with watchdog.watching():
-            with timed(batch, READ):
-                self._parse(raw, batch, watchdog)
-                pipeline.refuse_unextracted(batch)
-            self.isolation.filter(pipeline, list(pipeline.stages), batch, watchdog)
-            pipeline.mask(batch)
-            bands = pipeline.bands(batch)
-        summary, data = encode_batch(batch, bands, bench.snapshot.plan)
-        with replacing(bench.workspace.staged_file(self.header)) as temporary:
-            temporary.write_bytes(data)
-        return summary
+            return _clean(pickle.load(tray), bench, self.isolation, watchdog)
 
-    def _parse(self, raw: RawBatch, batch: Batch, watchdog: Watchdog) -> None:
-        for record in raw.records:
-            if self.isolation.alone:
-                watchdog.beat(READ, position := position_of(self.header.source, record.number))
-                stage, drop = self.isolation.condemned.get(position, (None, None))
-                record = record.refused(drop) if drop and stage == READ else record
-            raw.parse_into(batch, record)
+
+def _clean(raw: RawBatch, bench: Bench, isolation: Isolation, watchdog: Watchdog) -> StagedBatch:
+    pipeline = bench.pipeline
+    with watchdog.watching():
+        batch = isolation.parse(pipeline, raw, watchdog)
+        isolation.filter(pipeline, list(pipeline.stages), batch, watchdog)
+        pipeline.mask(batch)
+        bands = pipeline.bands(batch)
+    summary, data = encode_batch(batch, bands, bench.snapshot.plan)
+    with replacing(bench.workspace.staged_file(raw.header)) as temporary:
+        temporary.write_bytes(data)
+    return summary
 
 
 @dataclass

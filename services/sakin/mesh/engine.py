@@ -15,7 +15,7 @@ from sakin.core.document import Document
 from sakin.core.errors import SakinError
 from sakin.core.ledger import DEDUP, READ
 from sakin.core.masking import mask_value
-from sakin.core.pipeline import ERROR, Pipeline, timed
+from sakin.core.pipeline import ERROR, Pipeline
 from sakin.core.recipe import differences
 from sakin.core.source import Source
 from sakin.core.stage import NO_MASKER
@@ -150,11 +150,9 @@ class Ingest:
         if failure := next((problem for problem in raw.problems if problem.may_pass), None):
             keys = [file.key for file in self.source.files]
             raise SourceFailure(pipeline.masker.mask(failure.message), keys.index(failure.file_key))
-        engine.reader, batch, tally = (name, reader), raw.empty_batch(), Tally()
-        with watchdog.watching(), timed(batch, READ):
-            for record in raw.records:
-                raw.parse_into(batch, record)
-            pipeline.refuse_unextracted(batch)
+        engine.reader, tally = (name, reader), Tally()
+        with watchdog.watching():
+            batch = self.isolation.parse(pipeline, raw, watchdog)
         size = sum(record.record.size for record in raw.records)
         tally.count_passage(
             READ, Passage(len(raw.records), size, len(batch.documents), size, time.perf_counter() - started)

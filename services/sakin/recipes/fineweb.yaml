@@ -8,6 +8,7 @@ extract:
 language:
   model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin
   sample_size: 10000
+  first_sample_size: null
 quality:
   spare_code_blocks: false
 safety:

@@ -5,6 +5,7 @@ extract:
 language:
   keep: [en]
   min_score: 0.65
+  first_sample_size: 200
 normalize:
   form: NFC
 quality:

@@ -1,7 +1,9 @@
 """NFKC as a look-up of each character, then NFC. One full-width sign would have Python recompose all the text."""
 
+import re
 import unicodedata
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ _NOTATION = "¹²³¼½¾ℂℍℕℙℚℝℤℓℏ¨¯´¸゛゜￣‾" + "".j
     map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160), *range(0x3131, 0x318F)])
 )
 _LAST_WITH_A_FORM = 0x2FA1D
+# The starts and ends of the long stretches of ideographs and syllables, which have no other form.
+_STRETCHES = (0x3400, 0xA000, 0xAC00, 0xF900, 0x20000, 0x2F800)
 
 Offsets = NDArray[np.int32]
 
@@ -24,10 +28,13 @@ def _forms(spare_notation: bool) -> tuple[Chars, Offsets]:
     spaced = np.zeros((_LAST_WITH_A_FORM + 1, 2), np.uint32)
     spaced[:, 0] = np.arange(len(spaced))
     spaced[0, 0] = 1  # a NUL cannot stand for itself here
-    pieces = unicodedata.normalize("NFKC", to_text(spaced.ravel())).split("\0")
-    for sign in _NOTATION if spare_notation else ():
-        pieces[ord(sign)] = sign
-    forms = to_chars("\0".join(pieces))
+    pieces = [spaced[start:end].ravel() for start, end in pairwise((0, *_STRETCHES, len(spaced)))]
+    for at in range(0, len(pieces), 2):
+        text = to_text(pieces[at])
+        spared = re.split(f"([{_NOTATION}])", text) if spare_notation else [text]
+        spared[::2] = [unicodedata.normalize("NFKC", piece) for piece in spared[::2]]
+        pieces[at] = to_chars("".join(spared))
+    forms = np.concatenate(pieces)
     return forms, np.concatenate([[0], np.flatnonzero(forms == 0) + 1]).astype(np.int32)
 
 

@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from sakin.core.batch import Batch
-from sakin.core.pipeline import ERROR, Observer, Pipeline, unobserved
+from sakin.core.document import position_of
+from sakin.core.ledger import READ
+from sakin.core.pipeline import ERROR, Observer, Pipeline, timed, unobserved
 from sakin.core.verdict import Drop, Dropped
+from sakin.sources.batches import RawBatch
 from sakin.workers.process import Death
 from sakin.workers.watchdog import Watchdog
 
@@ -28,6 +31,18 @@ class Isolation:
                 self.condemned[position] = stage, Drop(ERROR, detail=death.cause)
             self.suspects.add(position)
         return death.culprit is not None
+
+    def parse(self, pipeline: Pipeline, raw: RawBatch, watchdog: Watchdog) -> Batch:
+        batch = raw.empty_batch()
+        with timed(batch, READ):
+            for record in raw.records:
+                if self.alone:
+                    watchdog.beat(READ, position := position_of(raw.header.source, record.number))
+                    stage, drop = self.condemned.get(position, (None, None))
+                    record = record.refused(drop) if drop and stage == READ else record
+                raw.parse_into(batch, record)
+            pipeline.refuse_unextracted(batch)
+        return batch
 
     def filter(
         self,

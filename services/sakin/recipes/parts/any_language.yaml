@@ -1,6 +1,7 @@
 # FineWeb-2's choice of rules. These limits hold for a language that has none of its own.
 language:
   keep: []
+  first_sample_size: null
   min_script_share: 0.5
   close_languages: [[id, ms], [hi, mr], [sr, hr, bs], [nb, nn, da], [cs, sk], [zu, xh, nd, ss], [st, tn, nso], [zh, yue]]
 normalize:

@@ -2,6 +2,7 @@
 language:
   min_score: null
   sample_size: 300
+  first_sample_size: 100
 quality:
   spare_code_blocks: true
   split_unspaced: true

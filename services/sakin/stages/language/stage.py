@@ -1,6 +1,6 @@
 """The language stage: labels each document, checks the label, and keeps the wanted languages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated
 
 from pydantic import Field
@@ -17,7 +17,7 @@ from sakin.stages.language.model import BUNDLED, Guess, LanguageModel, ranked, s
 from sakin.stores.assets import checksum, fetch_asset
 from sakin.text.scripts import script_names, script_shares
 
-_SHORTEST_PREVIEW, _SURE, _SURELY_NOT, _BEYOND_DOUBT = 200, 0.8, 0.02, 0.99
+_SHORTEST_PREVIEW, _SURE, _SURELY_NOT, _BEYOND_DOUBT = 200, 0.8, 0.02, 0.95
 _REASONS = {"min_script_share": "wrong_script", "min_text_length": "too_short", "min_trigram_fit": "odd_trigrams"}
 
 
@@ -71,13 +71,13 @@ class LanguageStage(Stage[LanguageSettings]):
 
     def screen(self, document: Document, declared: str, preview: Callable[[], str]) -> Drop | None:
         """A page that declares a wanted language is not looked at, so that most pages are identified only once."""
-        wanted = self.settings.keep
-        if not (wanted and self.settings.drop_early) or canonical_language(declared[:3].rstrip("-_")) in wanted:
+        wanted, declared = self.settings.keep, canonical_language(declared[:3].rstrip("-_"))
+        if not (wanted and self.settings.drop_early) or declared in wanted:
             return None
         text = preview()
         if len(text) < _SHORTEST_PREVIEW:
             return None
-        guesses = self._model.identify(spread_sample(text, self.settings.sample_size))
+        guesses = self._identify(text, [*wanted, declared])
         near = {*wanted, *(other for language in wanted for other in self._groups.get(language, ()))}
         score = max((score for language, score in guesses if language in near), default=0.0)
         if guesses[0][1] < _SURE or score > _SURELY_NOT:
@@ -85,32 +85,40 @@ class LanguageStage(Stage[LanguageSettings]):
         limit = self.settings.min_score or _SURELY_NOT
         return Drop("other_language", score, limit, "before extraction", language=guesses[0], stage=LANGUAGE)
 
+    def _identify(self, text: str, expected: Collection[str]) -> list[Guess]:
+        """The first sample will do if it leaves no doubt about a language that is expected, as any is if none are."""
+        settings = self.settings
+        if settings.first_sample_size and len(text) > settings.first_sample_size:
+            guesses = self._model.identify(spread_sample(text, settings.first_sample_size))
+            language, score = guesses[0]
+            if score > max(_BEYOND_DOUBT, settings.min_score or 0) and (language in expected or not expected):
+                return guesses
+        return self._model.identify(spread_sample(text, settings.sample_size))
+
     def judge(self, document: Document) -> Verdict:
         text = document.text
-        for size in filter(None, (self.settings.first_sample_size, self.settings.sample_size)):
-            guesses = self._model.identify(sample := spread_sample(text, size))
-            if guesses[0][1] >= _BEYOND_DOUBT and guesses[0][0] in self.settings.keep:
-                break
-        guesses = self._among_close_languages(guesses, sample)
+        guesses = self._among_close_languages(self._identify(text, self.settings.keep), text)
         best, wanted, least = guesses[0], self.settings.keep, self.settings.min_score
         found = next((guess for guess in guesses if not wanted or guess[0] in wanted), None)
         if found and (found[1] > least if least is not None else found == best):
-            return self._check(found, sample, len(text)) if self._rules else Keep(language=found)
+            return self._check(found, text) if self._rules else Keep(language=found)
         sure = least is None or best[1] > least
         reason = "other_language" if sure else "low_score"
         return Drop(reason, found[1] if found else 0.0, best[1] if least is None else least, language=best)
 
-    def _among_close_languages(self, guesses: list[Guess], sample: str) -> list[Guess]:
+    def _among_close_languages(self, guesses: list[Guess], text: str) -> list[Guess]:
         """They split a score that one of them deserves. The likeliest gets all of it."""
         if not (group := self._groups.get(guesses[0][0])):
             return guesses
+        sample = spread_sample(text, self.settings.sample_size)
         opinions = [*(self._second_model.identify(sample) if self._second_model else ()), *guesses]
         winner = next(language for language, _ in opinions if language in group)
         together = min(sum(score for language, score in guesses if language in group), 1.0)
         return ranked({winner: together} | {language: score for language, score in guesses if language not in group})
 
-    def _check(self, found: Guess, sample: str, length: int) -> Verdict:
-        measured, shares = {"text_length": float(length)}, script_shares(sample)
+    def _check(self, found: Guess, text: str) -> Verdict:
+        sample = spread_sample(text, self.settings.sample_size)
+        measured, shares = {"text_length": float(len(text))}, script_shares(sample)
         script = max(shares, key=shares.__getitem__, default=None)
         if script and (scripts := self._scripts or usual_scripts(found[0])):
             measured["script_share"] = sum(share for script, share in shares.items() if script in scripts)

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sakin.text.characters import Chars
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 AT_SIGN, NUMBER, HEX_GROUPS, LONG_TOKEN, COUNTRY_AND_CHECK = range(5)
+# Letters without which a search of the whole text is in vain: "(at", " dot", "assw" and "-BEG".
+BRACKETED_AT, SPOKEN_DOT, PASSWORD, PRIVATE_KEY = (1 << bit for bit in range(4))
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _LOOK_ALIKES = dict.fromkeys(map(ord, "‐‑‒–—―−ーｰ"), ord("-")) | dict.fromkeys(map(ord, "\xa0\u2009\u202f\u3000"), 32)
@@ -16,6 +18,8 @@ TO_ASCII = _FULL_WIDTH | _LOOK_ALIKES
 _DIGIT, _SMALL, _CAPITAL, _HEX, _SEPARATOR, _DOT, _COLON, _AT, _IN_TOKEN = (1 << bit for bit in range(9))
 _LETTER = _SMALL | _CAPITAL
 _PERCENT, _FOUR, _ZERO = map(ord, "%40")
+_CASE, _SPACE, _ROUND, _CURLY, _DASH, _A, _B, _D, _E, _G, _O, _S, _T, _W = map(np.uint32, b"  ({-abdegostw")
+_1, _2, _3 = map(np.uint64, (1, 2, 3))
 
 
 def _class_table() -> NDArray[np.uint16]:
@@ -86,6 +90,19 @@ def _follows_two_letters(classes: Classes, at: int) -> bool:
     if at < 2 or not (classes[at - 1] & _LETTER and classes[at - 2] & _LETTER):
         return False
     return at == 2 or not classes[at - 3] & (_LETTER | _DIGIT)
+
+
+@compiled_leaf
+def find_hints(chars: Chars) -> int:
+    hints = 0
+    for at in range(np.uint64(max(len(chars) - 3, 0))):
+        first, second, third, fourth = chars[at], chars[at + _1] | _CASE, chars[at + _2] | _CASE, chars[at + _3] | _CASE
+        opens = (first == _ROUND) | (first | _CASE == _CURLY)
+        hints |= BRACKETED_AT * (opens & (((second == _A) & (third == _T)) | ((third == _A) & (fourth == _T))))
+        hints |= SPOKEN_DOT * ((first == _SPACE) & (second == _D) & (third == _O) & (fourth == _T))
+        hints |= PASSWORD * ((first | _CASE == _A) & (second == _S) & (third == _S) & (fourth == _W))
+        hints |= PRIVATE_KEY * ((first == _DASH) & (second == _B) & (third == _E) & (fourth == _G))
+    return hints
 
 
 @compiled

@@ -80,15 +80,13 @@ def _is_program(local: str, domain: str, following: str) -> bool:
 
 def spoken_emails(text: str) -> Iterator[Span]:
     """Such as `taro at example dot jp`."""
-    for dot in _SPOKEN_END.finditer(text) if " dot " in text or " DOT " in text else ():
+    for dot in _SPOKEN_END.finditer(text):
         if before := _SPOKEN_START.search(text, max(dot.start() - 100, 0), dot.start()):
             yield Span(before.start(), dot.end(), "email")
 
 
 def spelled_out_emails(text: str) -> Iterator[Span]:
     """Such as `taro [at] example [dot] jp`."""
-    if not (("[" in text or "(" in text or "{" in text) and ("t" in text or "T" in text)):
-        return
     for at in _AT_WORD.finditer(text):
         local = _SPELLED_LOCAL_PART.search(text, max(at.start() - 100, 0), at.start())
         domain = _SPELLED_DOMAIN.match(text, at.end())

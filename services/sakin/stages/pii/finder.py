@@ -24,6 +24,12 @@ _VALIDATORS: dict[int, dict[Validator, set[str]]] = {
     candidates.LONG_TOKEN: {secrets.tokens: {"secret"}},
     candidates.COUNTRY_AND_CHECK: {account_numbers.ibans: {"iban"}},
 }
+_SEARCHES = {
+    candidates.PRIVATE_KEY: secrets.private_keys,
+    candidates.PASSWORD: secrets.passwords,
+    candidates.BRACKETED_AT: emails.spelled_out_emails,
+    candidates.SPOKEN_DOT: emails.spoken_emails,
+}
 
 
 @cache
@@ -32,14 +38,12 @@ def _validators(kinds: frozenset[str]) -> dict[int, list[Validator]]:
 
 
 def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = None) -> list[Span]:
-    found, validators = (
-        [*secrets.private_keys(text), *secrets.passwords(text), *emails.spelled_out_emails(text)],
-        _validators(kinds),
-    )
-    found += emails.spoken_emails(text) if "d" in text or "D" in text else ()
+    chars, validators = to_chars(text), _validators(kinds)
+    hints = candidates.find_hints(chars)
+    found = [span for hint, search in _SEARCHES.items() if hints & hint for span in search(text)] if hints else []
     if "address" in kinds and not text.isascii():
         found += addresses.postal_addresses(text)
-    for shape, start, end in candidates.find_candidates(to_chars(text)):
+    for shape, start, end in candidates.find_candidates(chars):
         if validators[shape]:
             window = Window(text, start, end)
             for validate in validators[shape]:

@@ -61,13 +61,10 @@ def tokens(window: Window) -> Iterator[Span]:
 
 def passwords(text: str) -> Iterator[Span]:
     """They are often too short to be candidates."""
-    for match in (
-        _PASSWORD.finditer(text) if ("w" in text and "assw" in text) or ("W" in text and "ASSW" in text) else ()
-    ):
+    for match in _PASSWORD.finditer(text):
         if len(_SWITCH.findall(match[1])) >= _FEWEST_PASSWORD_SWITCHES:
             yield Span(*match.span(1), "secret")
 
 
 def private_keys(text: str) -> Iterator[Span]:
-    if "V" in text and "PRIVATE KEY" in text:  # one character is found far faster
-        yield from (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))
+    return (Span(*match.span(), "secret") for match in _PRIVATE_KEY.finditer(text))

@@ -25,7 +25,8 @@ from sakin.text.sentences import without_sentences
 # A redirect's target is encoded once more for each hop.
 _MOST_DECODINGS = 4
 _SHORT_TEXT = 256
-_DISGUISE = re.compile(r"&(?:#\d{1,6}|#[xX][\da-fA-F]{1,5}|commat|period|shy|nbsp);|[\xad\u200b]")
+_ENTITY = re.compile(r"&(?:#\d{1,6}|#[xX][\da-fA-F]{1,5}|commat|period|shy|nbsp);")
+_DISGUISE = re.compile(f"{_ENTITY.pattern}|[\xad\u200b]")
 _SECRET_NAMES = tuple(f"{name}: " for name in ("password", "passwd", "api key", "access token", "client secret"))
 _PERSON_FIELD = re.compile(
     r"\b(?:(?:first|last|full|given|family|real|sur|customer|contact|patient) ?name|authors?|byline|氏名): \Z"
@@ -109,7 +110,7 @@ class PiiStage(Stage[PiiSettings]):
     def _find(self, text: str) -> tuple[str, list[Span]]:
         """Text that has not been normalised may hide an address behind entities; it is then given up decoded."""
         spans = self._find_spans(text)
-        if "&" in text or "\xad" in text or "\u200b" in text:
+        if ("&" in text and _ENTITY.search(text)) or "\xad" in text or "\u200b" in text:
             revealed = _DISGUISE.sub(lambda found: html.unescape(found[0]).strip("\xad\u200b"), text)
             if revealed != text and _covered(others := self._find_spans(revealed)) > _covered(spans):
                 return revealed, others

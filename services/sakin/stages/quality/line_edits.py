@@ -57,23 +57,36 @@ def line_rules(settings: QualitySettings) -> LineRules:
 
 
 @compiled_leaf
-def _count_words(kinds: Kinds) -> tuple[int, int]:
-    """The number of words between white space, and the length of the longest."""
-    words = longest = length = 0
+def _count_words(kinds: Kinds) -> int:
+    """Between white space, in a line that has none at its ends."""
+    words, following = min(len(kinds), 1), kinds[1:]
+    for at in range(len(following)):
+        words += kinds[at] & ~following[at] & SPACE
+    return words
+
+
+@compiled_leaf
+def _longest_word(kinds: Kinds) -> int:
+    longest = length = 0
     for kind in kinds:
         length = 0 if kind & SPACE else length + 1
-        words += length == 1
         longest = max(longest, length)
-    return words, longest
+    return longest
+
+
+@compiled_leaf
+def _count(chars: Chars, wanted: int) -> int:
+    count = 0
+    for at in range(len(chars)):
+        count += chars[at] == wanted
+    return count
 
 
 @compiled_leaf
 def _find_phrases(lower: Chars, rules: LineRules) -> int:
     phrases, ends, begins = rules.phrases, rules.phrase_ends, rules.phrase_begins
-    found = previous = 0
+    found, previous = _CURLY if _count(lower, _OPEN_CURLY) else 0, 0
     for at, char in enumerate(lower):
-        if char == _OPEN_CURLY:
-            found |= _CURLY
         if begins[_pair_slot(previous, char)]:
             for i in range(len(ends) - 1):
                 if phrases[ends[i]] == previous and starts_with(
@@ -96,7 +109,7 @@ def _citation_length(chars: Chars, kinds: Kinds, start: int, end: int) -> int:
     return len(_CITATION_NEEDED) if starts_with(chars, start, end, _CITATION_NEEDED) else 0
 
 
-@compiled
+@compiled_leaf
 def _ends_sentence(chars: Chars, kept: Mask, start: int, end: int) -> bool:
     while end > start and not kept[end - 1]:
         end -= 1
@@ -105,20 +118,19 @@ def _ends_sentence(chars: Chars, kept: Mask, start: int, end: int) -> bool:
     return chars[end - 1] in _LINE_ENDS
 
 
-@compiled
+@compiled_leaf
 def edit_lines(
-    chars: Chars, lower: Chars, kinds: Kinds, starts: Indexes, ends: Indexes, rules: LineRules
-) -> tuple[Mask, int, int]:
-    """Which characters stay; the number of lines with lorem ipsum, and with a curly bracket."""
-    kept = np.zeros(len(chars), np.bool_)
+    chars: Chars, lower: Chars, kinds: Kinds, starts: Indexes, ends: Indexes, rules: LineRules, kept: Mask
+) -> tuple[int, int]:
+    """Marks the characters that stay. Returns the number of lines with lorem ipsum, and with a curly bracket."""
     lorem_lines = curly_lines = 0
     for line in range(len(starts)):
         start, end = starts[line], ends[line]
-        words, longest = _count_words(kinds[start:end])
-        if longest > rules.longest_word or words < rules.fewest_words:
+        has_long_word = end - start > rules.longest_word and _longest_word(kinds[start:end]) > rules.longest_word
+        if has_long_word or _count_words(kinds[start:end]) < rules.fewest_words:
             continue
         kept[start:end] = True
-        if rules.removes_citations:
+        if rules.removes_citations and _count(chars[start:end], _OPEN_SQUARE):
             for offset, char in enumerate(chars[start:end]):
                 if char == _OPEN_SQUARE:
                     at = start + offset
@@ -135,4 +147,4 @@ def edit_lines(
         while end < len(chars) and chars[end] != NEWLINE:
             end += 1
         kept[end : end + 1] = True
-    return kept, lorem_lines, curly_lines
+    return lorem_lines, curly_lines

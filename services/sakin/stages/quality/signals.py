@@ -20,7 +20,7 @@ from sakin.text.characters import (
     starts_with,
     to_chars,
 )
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 from sakin.text.hashing import Hashes, first_occurrences, hash_spans
 from sakin.text.lines import line_spans
 from sakin.text.tokens import DOT, HYPHEN
@@ -66,14 +66,16 @@ def _share(part: float, whole: float) -> float:
 @compiled
 def _character_signals(chars: Chars, kinds: Kinds, tokens: int) -> tuple[float, ...]:
     hashes = ellipses = dots = visible = letters = digits_and_symbols = 0
+    for at in range(len(chars)):
+        hashes += chars[at] == _HASH
+        ellipses += chars[at] == _ELLIPSIS
+        visible += kinds[at] & SPACE == 0
+        letters += kinds[at] & (LETTER | MARK) != 0
+        digits_and_symbols += kinds[at] & (DIGIT | SYMBOL | PUNCTUATION) != 0
     for char in chars:
-        dots = dots % 3 + 1 if char == DOT else 0
-        hashes += char == _HASH
-        ellipses += (char == _ELLIPSIS) | (dots == 3)
-    for kind in kinds:
-        visible += kind & SPACE == 0
-        letters += kind & (LETTER | MARK) != 0
-        digits_and_symbols += kind & (DIGIT | SYMBOL | PUNCTUATION) != 0
+        dots = dots + 1 if char == DOT else 0
+        if dots == len(_THREE_DOTS):
+            ellipses, dots = ellipses + 1, 0
     return (
         _share(hashes, tokens),
         _share(ellipses, tokens),
@@ -82,7 +84,7 @@ def _character_signals(chars: Chars, kinds: Kinds, tokens: int) -> tuple[float, 
     )
 
 
-@compiled
+@compiled_leaf
 def _is_url(lower: Chars, start: int, end: int) -> bool:
     return (
         starts_with(lower, start, end, _HTTP)
@@ -216,7 +218,8 @@ def measure(
     tokens = hash_spans(chars, starts, ends)
     firsts = first_occurrences(tokens)
     line_starts, line_ends = line_spans(chars, kinds)
-    kept, lorem_lines, curly_lines = edit_lines(chars, lower, kinds, line_starts, line_ends, rules)
+    kept = np.zeros(len(chars), np.bool_)
+    lorem_lines, curly_lines = edit_lines(chars, lower, kinds, line_starts, line_ends, rules, kept)
     sentences, kept_tokens = _count_kept(kinds, kept, starts, ends, line_ends)
     kept_chars, kept_kinds = _select(chars, kinds, kept)
     measured = (

@@ -46,13 +46,16 @@ def _is_wide(char: int) -> bool:
 @compiled_leaf
 def _append_flowing(page: Bytes, at: int, end: int, text: Bytes, size: int, block_start: int) -> int:
     """Appends with white space folded. Returns the new size."""
-    previous = 0
+    previous = written = 0
     while at < end:
-        char = int(page[at])
-        if _SPACE < char < 0x80 and char != AMPERSAND:
-            text[size] = previous = char
+        char, following = int(page[np.uint64(at)]), page[np.uint64(min(at + 1, end - 1))]
+        # A lone space goes the way of letters, or the processor would guess wrong at every word.
+        is_lone_space = (char == _SPACE) & (following > _SPACE) & (written > _SPACE)
+        if ((char > _SPACE) & (char < 0x80) & (char != AMPERSAND)) | is_lone_space:
+            text[np.uint64(size)] = written = previous = char
             at, size = at + 1, size + 1
             continue
+        written = 0
         char, at = read_char(page, at, end)
         wrapped = False
         while char <= _SPACE and at < end and page[at] <= _SPACE:
@@ -89,7 +92,7 @@ def _trimmed(text: Bytes, start: int, size: int) -> int:
     return size
 
 
-@compiled
+@compiled_leaf
 def _append_tex(page: Bytes, start: int, end: int, displayed: bool, text: Bytes, size: int) -> int:
     dollars = 1 + displayed
     text[size : size + dollars] = _DOLLAR
@@ -112,14 +115,12 @@ def _quote_code(text: Bytes, start: int, size: int, always: bool) -> int:
     return size + 2
 
 
-@compiled
-def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quote_code: bool) -> Blocks:
-    page, tags, attributes = scanned
+@compiled_leaf
+def _fill(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quote_code: bool, blocks: Blocks) -> int:
+    """Returns the number of blocks."""
+    (page, tags, attributes), (text, rows) = scanned, blocks
     current, container = tree.current, tree.container
-    # A formula's TeX may stand twice, and a few short entities are longer as UTF-8.
-    text = np.empty(3 * len(page) + _ROOM_FOR_MARKS * len(tags), np.uint8)
-    rows = np.zeros((len(tags), _COLUMNS), np.int32)
-    count = size = start = 0
+    rows[0] = count = size = start = 0
     code_start, replaced = -1, False
     for row in range(len(tags)):
         tag, element, last = tags[row, NAME], current[row], row == len(tags) - 1
@@ -162,7 +163,7 @@ def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quot
         hidden_inline = context & HIDDEN and not flags[container[element]] & HIDDEN
         if context & PREFORMATTED:
             size = _append_verbatim(page, tags[row, END], tags[row + 1, START], text, size, start)
-        elif not (context & FORMULA and replaced) and not hidden_inline:
+        elif tags[row, END] < tags[row + 1, START] and not (context & FORMULA and replaced) and not hidden_inline:
             size = _append_flowing(page, tags[row, END], tags[row + 1, START], text, size, start)
         rows[count, LINKS] += tag == _A and tags[row, FORM] != END_TAG
         if size > appended:
@@ -174,4 +175,13 @@ def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quot
                 rows[count, LINK_BYTES] += (size - appended) * (context & (LINK | CONTROL) != 0)
                 rows[count, BOLD_BYTES] += (size - appended) * (context & BOLD != 0)
                 rows[count, ITALIC_BYTES] += (size - appended) * (context & ITALIC != 0)
-    return Blocks(text[:size], rows[:count])
+    return count
+
+
+@compiled
+def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quote_code: bool) -> Blocks:
+    # A formula's TeX may stand twice, and a few short entities are longer as UTF-8.
+    text = np.empty(3 * len(scanned.page) + _ROOM_FOR_MARKS * len(scanned.tags), np.uint8)
+    rows = np.empty((len(scanned.tags), _COLUMNS), np.int32)
+    count = _fill(scanned, tree, flags, quote_markup, quote_code, Blocks(text, rows))
+    return Blocks(text[: rows[count - 1, TEXT_END] if count else 0], rows[:count])

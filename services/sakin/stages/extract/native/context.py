@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sakin.stages.extract.native.names import ATTRIBUTE, BLOCK, SYNTAX, TAG, Bytes, as_bytes, flags_by_tag, holds
+from sakin.stages.extract.native.names import ATTRIBUTE, BLOCK, SYNTAX, TAG, Bytes, flags_by_tag
 from sakin.stages.extract.native.scanner import (
     END_TAG,
     FIRST_ATTRIBUTE,
@@ -15,6 +15,7 @@ from sakin.stages.extract.native.scanner import (
     Table,
 )
 from sakin.stages.extract.native.tree import Tree
+from sakin.stages.extract.native.word_finder import finder_for, words_in
 from sakin.text.compiler import compiled, compiled_leaf
 
 LINK, BOLD, ITALIC, PREFORMATTED, CODE, HEADING, TITLE, LIST, TABLE, QUOTE, FIGURE = (1 << bit for bit in range(11))
@@ -51,31 +52,24 @@ _BY_TAG = flags_by_tag(
 )
 _CLASS, _ID, _STYLE, _HIDDEN, _ROLE = (ATTRIBUTE[name] for name in ("class", "id", "style", "hidden", "role"))
 _BODY, _HTML, _BUTTON, _CELL = (TAG[name] for name in ("body", "html", "button", "td"))
-_COMMENT, _COMMENTARY, _MAIN, _NAVIGATION = map(as_bytes, ("comment", "commentary", "main", "navigation"))
-_NO_DISPLAY, _NO_DISPLAY_SPACED = map(as_bytes, ("display:none", "display: none"))
+_ROLES, (_MAIN, _NAVIGATION) = finder_for("main", "navigation")
+_STYLES, (_NO_DISPLAY, _NO_DISPLAY_SPACED) = finder_for("display:none", "display: none")
 # A formula as it is drawn, beside its TeX; and the marks that documentation tools put on headings and code.
-_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK, _LINE_NUMBER = map(
-    as_bytes, ("katex-html", "mathjax_preview", "sr-only", "headerlink", "lineno")
+_CLASSES, (_COMMENTARY, _LINE_NUMBER, *_DECORATIONS) = finder_for(
+    "commentary", "lineno", "katex-html", "mathjax_preview", "sr-only", "headerlink"
 )
+_COMMENT, _DECORATION = _COMMENTARY >> len("ary"), sum(_DECORATIONS)
 
 
 @compiled_leaf
-def _by_class(page: Bytes, start: int, end: int, inline: bool) -> int:
-    if holds(page, start, end, _LINE_NUMBER):
+def _by_class(words: int, inline: bool) -> int:
+    if words & _LINE_NUMBER or (inline and words & _DECORATION):
         return MUTED
-    if not inline:
-        is_comment = holds(page, start, end, _COMMENT) and not holds(page, start, end, _COMMENTARY)
-        return COMMENT if is_comment else 0
-    for decoration in (_KATEX, _MATHJAX, _SCREEN_READER, _HEADER_LINK):
-        if holds(page, start, end, decoration):
-            return MUTED
-    return 0
+    return COMMENT if not inline and words & _COMMENT and not words & _COMMENTARY else 0
 
 
-@compiled
-def contexts(scanned: Scan, tree: Tree) -> Table:
-    page, tags, attributes = scanned
-    parent, flags = tree.parent, np.zeros(len(tags), np.int32)
+@compiled_leaf
+def _fill(page: Bytes, tags: Table, attributes: Table, parent: Table, flags: Table) -> None:
     for row in range(1, len(tags) - 1):
         if tags[row, FORM] == END_TAG:
             continue
@@ -84,17 +78,22 @@ def contexts(scanned: Scan, tree: Tree) -> Table:
         first, last = tags[row, FIRST_ATTRIBUTE], tags[row + 1, FIRST_ATTRIBUTE]
         # The body's classes describe the page, and its style often hides it until a script has run.
         for at in range(first, first if inherited & MUTED or tag in (_BODY, _HTML) else last):
-            key, start, end = attributes[at, KEY], attributes[at, VALUE_START], attributes[at, VALUE_END]
+            key, value = attributes[at, KEY], page[attributes[at, VALUE_START] : attributes[at, VALUE_END]]
             if key in (_CLASS, _ID):
                 # On a <pre> or around it, such a class says that the code has line numbers, not that it is them.
-                own |= _by_class(page, start, end, inline) & (~0 if inline or tag == _CELL else ~MUTED)
+                own |= _by_class(words_in(value, _CLASSES), inline) & (~0 if inline or tag == _CELL else ~MUTED)
             elif key == _ROLE:
-                own |= MAIN * holds(page, start, end, _MAIN) | NAV * holds(page, start, end, _NAVIGATION)
-            elif key == _HIDDEN or (
-                key == _STYLE and (holds(page, start, end, _NO_DISPLAY) or holds(page, start, end, _NO_DISPLAY_SPACED))
-            ):
+                roles = words_in(value, _ROLES)
+                own |= (MAIN if roles & _MAIN else 0) | (NAV if roles & _NAVIGATION else 0)
+            elif key == _HIDDEN or (key == _STYLE and words_in(value, _STYLES) & (_NO_DISPLAY | _NO_DISPLAY_SPACED)):
                 own |= HIDDEN
         if tag == _BUTTON and inherited & PREFORMATTED:
             own |= MUTED
         flags[row] = inherited | own
+
+
+@compiled
+def contexts(scanned: Scan, tree: Tree) -> Table:
+    flags = np.zeros(len(scanned.tags), np.int32)
+    _fill(scanned.page, scanned.tags, scanned.attributes, tree.parent, flags)
     return flags

@@ -2,7 +2,7 @@
 
 from sakin.stages.extract.native.names import ATTRIBUTE, TAG, Bytes, as_bytes, holds
 from sakin.stages.extract.native.scanner import CLOSED, END, END_TAG, FORM, NAME, OPENED, START, Table, attribute
-from sakin.text.compiler import compiled, compiled_leaf
+from sakin.text.compiler import compiled_leaf
 
 MATH, SCRIPT, IMAGE, _ANNOTATION = (TAG[name] for name in ("math", "script", "img", "annotation"))
 SUP, _FRACTION, _POWER, _INDEX, _ROOT, _GROUP = (
@@ -42,7 +42,7 @@ def tex_of(page: Bytes, tags: Table, attributes: Table, row: int) -> tuple[int, 
     return start, end, _has(page, tags, attributes, row, _DISPLAY, _BLOCK)
 
 
-@compiled
+@compiled_leaf
 def is_exponent(page: Bytes, tags: Table, row: int, previous: int) -> bool:
     """A raised number that would run into what stands before it. The "st" of 1st is none."""
     if tags[row, FORM] == END_TAG or previous <= _SPACE:
@@ -58,7 +58,7 @@ def is_exponent(page: Bytes, tags: Table, row: int, previous: int) -> bool:
     return False
 
 
-@compiled
+@compiled_leaf
 def math_signs(tags: Table, parent: Table, current: Table, row: int) -> tuple[int, int, int]:
     """Up to three characters that stand for a MathML tag."""
     closing, tag = tags[row, FORM] == END_TAG, tags[row, NAME]

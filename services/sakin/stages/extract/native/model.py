@@ -4,17 +4,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sakin.stages.extract.native.features import OWN_FEATURES, describe_blocks
 from sakin.stages.extract.native.mass import MASS_FEATURES, describe_mass
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import Table
 from sakin.stages.extract.native.shape import LENGTH, Floats, Shape
-from sakin.text.compiler import compiled
+from sakin.text.compiler import compiled, compiled_leaf
 
 BUNDLED = Path(__file__).with_name("model.npz")
 FIRST_FEATURES = OWN_FEATURES + MASS_FEATURES
 ALL_FEATURES = FIRST_FEATURES + MASS_FEATURES
+DEPTH = 6  # of a tree
 _STRIDE = 256  # blocks whose features stay in the cache together
 
 
@@ -39,23 +41,43 @@ class Model(NamedTuple):
 def load_model(path: Path = BUNDLED) -> Model:
     with np.load(path) as file:
         arrays = [file[f"arr_{number}"] for number in range(8)]
+    if any(questions.shape[1:] != (DEPTH,) for questions in arrays[2::3]):
+        raise ValueError("trees of another depth")
     return Model(arrays[0], arrays[1], Forest(*arrays[2:5]), Forest(*arrays[5:8]))
+
+
+@compiled_leaf
+def _ask(features: Floats, rows: Table, borders: Floats, first: np.uint64, answers: NDArray[np.uint32]) -> None:
+    """One tree's questions, written out so that they become one pass over the blocks."""
+    row0, row1, row2, row3, row4, row5 = rows[0], rows[1], rows[2], rows[3], rows[4], rows[5]
+    at0, at1, at2, at3, at4, at5 = borders[0], borders[1], borders[2], borders[3], borders[4], borders[5]
+    for at in range(np.uint64(len(answers))):
+        block = first + np.uint64(at)
+        answers[at] = (
+            (features[row0, block] > at0)
+            | (features[row1, block] > at1) << 1
+            | (features[row2, block] > at2) << 2
+            | (features[row3, block] > at3) << 3
+            | (features[row4, block] > at4) << 4
+            | (features[row5, block] > at5) << 5
+        )
+
+
+@compiled_leaf
+def _add_leaves(forest: Forest, features: Floats, first: int, answers: NDArray[np.uint32], sums: Floats) -> None:
+    questions, borders, leaves = forest
+    for tree in range(len(leaves)):
+        _ask(features, questions[tree], borders[tree], np.uint64(first), answers)  # unsigned: no check for negatives
+        values = leaves[tree]
+        for at in range(np.uint64(len(answers))):
+            sums[at] += values[answers[at]]
 
 
 @compiled
 def predict(forest: Forest, features: Floats) -> Floats:
-    questions, borders, leaves = forest
     sums, answers = np.zeros(features.shape[1], np.float32), np.empty(_STRIDE, np.uint32)
-    for start in range(0, len(sums), _STRIDE):
-        first, count = np.uint64(start), np.uint64(min(_STRIDE, len(sums) - start))  # unsigned: no check for negatives
-        for tree in range(len(leaves)):
-            answers[:] = 0
-            for level in range(questions.shape[1]):
-                feature, border, bit = questions[tree, level], borders[tree, level], np.uint32(1 << level)
-                for at in range(count):
-                    answers[at] |= bit if features[feature, first + at] > border else np.uint32(0)
-            for at in range(count):
-                sums[first + at] += leaves[tree, answers[at]]
+    for first in range(0, len(sums), _STRIDE):
+        _add_leaves(forest, features, first, answers[: len(sums) - first], sums[first:])
     for block, value in enumerate(sums):
         sums[block] = 1 / (1 + np.exp(-value))
     return sums

@@ -58,8 +58,8 @@ def _name_end(page: Bytes, start: int, stop: int) -> tuple[int, int]:
     """A name runs up to white space, a slash, the tag's end or `stop`. Returns that place, and its hash."""
     at, name = start, 0
     while at < len(page):
-        byte = page[at]
-        if byte <= _SPACE or byte == _CLOSE or byte == _SLASH or (byte == stop and at > start):  # noqa: SIM109
+        byte = page[np.uint64(at)]
+        if byte <= _CLOSE and (byte <= _SPACE or byte in (_CLOSE, _SLASH) or (byte == stop and at > start)):
             break
         name = add_byte(name, byte)
         at += 1

@@ -74,7 +74,9 @@ def _describe_text(page: Page, kinds: Kinds, words: Slots) -> Floats:
         length, letters, capitals, digits, marks, sentences, last, checksum = _count_kinds(text, start, end, kinds)
         checksums[block], size, in_title, word_count = checksum, end - start, 0, 0
         for word in words[block]:
-            word_count += word != 0
+            if not word:
+                break
+            word_count += 1
             for other in title:
                 in_title += word == other
         described = (
