@@ -73,9 +73,18 @@ class Server:
         self.process.wait()
 
 
-def start_minio(folder, host="127.0.0.1"):
+def make_certificate(folder):
+    """For the loopback address, under the names that MinIO looks for."""
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=localhost"]
+    certificate, key = folder / "public.crt", folder / "private.key"
+    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([find_program("openssl"), *request, *files], check=True, capture_output=True)
+    return certificate, key
+
+
+def start_minio(folder, *options, host="127.0.0.1"):
     port = free_port()
-    addresses = ["--address", f"{host}:{port}", "--console-address", f"127.0.0.1:{free_port()}"]
+    addresses = [*options, "--address", f"{host}:{port}", "--console-address", f"127.0.0.1:{free_port()}"]
     environment = {
         "MINIO_ROOT_USER": "tester",
         "MINIO_ROOT_PASSWORD": "tester-secret",

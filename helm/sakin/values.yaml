@@ -16,7 +16,7 @@ credentials:
   tokenSecret: ""
   # A kubernetes.io/tls Secret, with ca.crt, for gRPC.
   tlsSecret: ""
-  # A Secret with the brokers' ca.crt.
+  # A Secret with the brokers' ca.crt. It turns TLS on.
   kafkaCaSecret: ""
 
 # More variables for every service, such as AWS_ENDPOINT_URL or SAKIN_PARTITIONS.

@@ -33,7 +33,7 @@ def in_control(*arguments):
 
 def start_servers(folder, stack):
     (folder / "kafka").mkdir()
-    kafka, s3 = start_kafka(folder / "kafka", HOST), start_minio(folder / "s3", HOST)
+    kafka, s3 = start_kafka(folder / "kafka", HOST), start_minio(folder / "s3", host=HOST)
     redis = start_redis(folder / "redis", "--requirepass", "pw", host=HOST)
     for server in (kafka, s3, redis):
         stack.callback(server.stop)

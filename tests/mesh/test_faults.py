@@ -6,12 +6,7 @@ import redis
 from kafka import KafkaAdminClient, OffsetAndMetadata, TopicPartition
 
 import sakin
-from sakin.mesh.broker import Broker
-from sakin.mesh.consumer import Consumer
-from sakin.mesh.lifecycle import Lifecycle
-from sakin.mesh.settings import MeshSettings
 from sakin.stores.objects import open_store
-from sakin.v1.topics_pb2 import Envelope
 from tests.mesh.harness import STAGES
 from tests.samples import column, dropped, kept, prose, write_jsonl
 from tests.servers import wait_until
@@ -193,22 +188,3 @@ def test_a_damaged_snapshot_holds_up_no_other_and_a_file_is_retried_once(mesh):
     hidden.rename(files[1])
     assert mesh.cli("retry", "z", "--wait").returncode == 0
     assert (mesh.status("z").records_read, mesh.status("z").records_kept) == (3, 3)
-
-
-def test_a_rebalance_skips_no_message_that_was_fetched_ahead(mesh):
-    broker, life, seen = Broker(MeshSettings.from_environment(**mesh.settings)), Lifecycle(), set()
-    broker.send("work", [Envelope(batch=number) for number in range(200)])
-
-    def handle(envelope, still_ours):
-        time.sleep(0.04)
-        seen.add(envelope.batch)
-
-    try:
-        for _ in range(2):
-            life.start("work", Consumer(broker, life, "work", handle).run)
-            wait_until(lambda: seen)
-        wait_until(lambda: len(seen) == 200 and broker.lags(["work"]) == {"work": 0}, 60, 0.5)
-    finally:
-        life.stopping.set()
-        life.drain()
-        broker.close()

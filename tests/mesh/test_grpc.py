@@ -16,7 +16,7 @@ from sakin.v1 import stage_pb2 as api
 from sakin.v1.document_pb2 import Document
 from tests.mesh.harness import STAGES
 from tests.samples import html_page, prose, write_jsonl
-from tests.servers import find_program, free_port, start_kafka, start_redis, wait_until
+from tests.servers import find_program, free_port, make_certificate, start_kafka, start_redis, wait_until
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,10 +29,7 @@ def call(channel, request, **options):
 
 @pytest.fixture
 def certificate(tmp_path):
-    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "1", "-subj", "/CN=localhost"]
-    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", tmp_path / "key.pem", "-out", tmp_path / "cert.pem"]
-    subprocess.run([find_program("openssl"), *request, *files], check=True, capture_output=True)
-    return tmp_path / "cert.pem", tmp_path / "key.pem"
+    return make_certificate(tmp_path)
 
 
 def test_the_contract_is_clean_and_the_generated_code_is_fresh(tmp_path):

@@ -7,6 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import sakin
+from sakin.sources.file_reader import FileReader
+from sakin.sources.inputs import expand_inputs
+from sakin.sources.records import ReadOptions, UnreadableFile
 from sakin.stores.objects import open_store
 from tests.samples import column, gzip_members, html_page, kept, prose, responses, write_jsonl
 
@@ -77,9 +80,18 @@ def test_a_common_crawl_name_reads_the_files_of_its_listing(web, out, monkeypatc
     names = [f"crawl-data/CC-MAIN-2025-13/segments/{number}.warc.gz" for number in range(3)]
     web.files = {f"/{name}": gzip_members(responses(2)) for name in names}
     web.files["/crawl-data/CC-MAIN-2025-13/warc.paths.gz"] = gzip.compress("\n".join(names).encode())
+    web.faults = [503, 403, None, 403]  # as it answers those who ask too often
     result = read("CC-MAIN-2025-13", out)
     assert result.location == str(out / "CC-MAIN-2025-13")
     assert column(kept(result), "position") == [source * 10**10 + record for source in range(3) for record in range(2)]
+
+
+def test_a_file_that_is_replaced_after_it_was_listed_is_not_read(web, out):
+    web.files["/a.warc.gz"] = gzip_members(responses(2))
+    files = expand_inputs([f"{web.url}/a.warc.gz"], str(out), print, "text")
+    web.files["/a.warc.gz"] = gzip_members(responses(3))
+    with pytest.raises(UnreadableFile, match="replaced"):
+        next(FileReader(files[0], ReadOptions("text", "id", 10**6)).records())
 
 
 def test_a_local_listing_finds_files_beside_it(tmp_path, out):

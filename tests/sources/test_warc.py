@@ -174,6 +174,11 @@ def test_oversized_records_and_compression_bombs_are_refused_by_name(read):
     assert not result.problems
 
 
+def test_a_page_that_the_crawler_cut_off_is_marked(read):
+    result = read(response(PAGE).replace(b"WARC-Date", b"WARC-Truncated: length\r\nWARC-Date") + response(PAGE))
+    assert column(kept(result), "metadata") == ['{"truncated":"length"}', None]
+
+
 def test_wet_records_are_text(read):
     result = read(gzip_members([warc_record("Words <b>à</b>".encode(), "conversion", content_type="text/plain")]))
     assert column(kept(result), "text") == ["Words <b>à</b>"]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import redis
 
+from sakin import Unavailable
 from sakin.stores.band_index import NOBODY, MemoryIndex
 from sakin.stores.disk_index import DiskIndex
 from sakin.stores.redis_index import IndexBehind, RedisIndex, RedisServer
@@ -74,4 +75,22 @@ def test_one_flushed_node_of_a_cluster_is_noticed(redis_cluster):
         index.holders(bands)
     assert index.parts() == set()
     index.offer("part", bands, positions)
+    assert (index.holders(bands) == before).all()
+
+
+def test_a_half_moved_slot_gives_no_answer_rather_than_a_wrong_one(redis_cluster):
+    index, (_, bands, positions) = redis_index(redis_cluster[0], scope="moving", parts_expected=1), random_parts(0)[1]
+    index.offer("part", bands, positions)
+    before, nodes = index.holders(bands), [redis.Redis(port=node.port, decode_responses=True) for node in redis_cluster]
+    summary = f"sakin:{{moving{bands[0, 0] >> 60:x}}}"
+    target, _, source = sorted(nodes, key=lambda node: len(node.keys(f"{summary}*")))
+    slot, port = source.cluster("keyslot", summary), target.get_connection_kwargs()["port"]
+    target.cluster("setslot", slot, "importing", source.cluster("myid"))
+    source.cluster("setslot", slot, "migrating", target.cluster("myid"))
+    source.migrate("127.0.0.1", port, [summary, f"{summary}:parts"], 0, 5000)
+    with pytest.raises(Unavailable):
+        index.holders(bands)
+    source.migrate("127.0.0.1", port, source.keys(f"{summary}*"), 0, 5000)
+    for node in (target, source):
+        node.cluster("setslot", slot, "node", target.cluster("myid"))
     assert (index.holders(bands) == before).all()

@@ -14,7 +14,7 @@ spec:
   maxReplicaCount: {{ max $service.replicas $scaling.maxReplicas }}
   triggers:
     {{- range $service.hosts }}
-    {{- $topic := printf "%s.%s" (dig "SAKIN_TOPIC_PREFIX" "sakin" $.Values.env) . }}
+    {{- $topic := printf "%s.%s" (dig "SAKIN_TOPIC_PREFIX" (include "sakin.name" $) $.Values.env) . }}
     - type: kafka
       metadata:
         bootstrapServers: {{ quote $.Values.kafka }}

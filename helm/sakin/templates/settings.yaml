@@ -15,6 +15,9 @@ data:
   SAKIN_GROUPS: none  # each Deployment names all that it hosts
   SAKIN_WATCH: {{ toJson .Values.watch | quote }}
   SAKIN_FOLLOW_FROM: {{ .Values.followFrom | quote }}
+  {{- if not .Values.env.SAKIN_TOPIC_PREFIX }}
+  SAKIN_TOPIC_PREFIX: {{ include "sakin.name" . }}
+  {{- end }}
   {{- with .Values.allow }}
   SAKIN_ALLOW: {{ append . $.Values.store | join "," | quote }}
   {{- end }}

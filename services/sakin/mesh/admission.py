@@ -11,9 +11,8 @@ from sakin.mesh.settings import MeshSettings
 from sakin.recipes.layers import LANGUAGE_FILES, assignment_layers, bundled_recipes
 from sakin.recipes.resolve import load_recipe
 from sakin.recipes.stage_classes import BUILT_IN
-from sakin.sources.listings import common_crawl
 from sakin.stores.allowed import is_allowed, only_from
-from sakin.stores.files import without_credentials
+from sakin.stores.files import common_crawl, without_credentials
 from sakin.v1.control_pb2 import SubmitRequest
 
 

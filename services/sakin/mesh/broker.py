@@ -1,12 +1,13 @@
 """Kafka: the topics, producing to them, and how far behind their consumers are."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaProducer, TopicPartition
-from kafka.errors import TopicAlreadyExistsError
+from kafka.errors import KafkaError, TopicAlreadyExistsError
 
 from sakin.core.layout import part_name
 from sakin.mesh import metrics
@@ -34,7 +35,7 @@ class Broker:
 
     def connection(self) -> dict[str, Any]:
         settings = self.settings
-        transport = "SSL" if settings.kafka_tls else "PLAINTEXT"
+        transport = "SSL" if settings.kafka_tls or settings.kafka_ca else "PLAINTEXT"
         options: dict[str, Any] = {
             "bootstrap_servers": settings.kafka,
             "client_id": "sakin",
@@ -59,6 +60,16 @@ class Broker:
         limits = {"max_block_ms": 10_000, "request_timeout_ms": 15_000, "delivery_timeout_ms": 30_000}
         return KafkaProducer(**self.connection(), **options, **limits)
 
+    @contextmanager
+    def _renewed_on_failure(self, client: str) -> Iterator[None]:
+        """A client remembers a group's coordinator, and a refused login, for good."""
+        try:
+            yield
+        except KafkaError:
+            if failed := vars(self).pop(client, None):
+                threading.Thread(target=failed.close, daemon=True).start()  # closing waits for what is under way
+            raise
+
     def close(self) -> None:
         if "_admin" in vars(self):
             self._admin.close()
@@ -68,8 +79,10 @@ class Broker:
     def ensure(self, service: str) -> str:
         topic = self.topic(service)
         if topic not in self._known:
-            retention = {"retention.ms": str(self.settings.retention_hours * 3_600_000), "retention.bytes": "-1"}
-            with self._admin_lock:
+            # Kafka deletes only whole segments, which by default stay open for a week.
+            hours = {"retention.ms": self.settings.retention_hours, "segment.ms": 1}
+            retention = {name: str(count * 3_600_000) for name, count in hours.items()} | {"retention.bytes": "-1"}
+            with self._admin_lock, self._renewed_on_failure("_admin"):
                 try:
                     if topic not in self._admin.list_topics():
                         options = {"num_partitions": self.settings.partitions, "configs": retention}
@@ -83,21 +96,23 @@ class Broker:
         """Returns once the brokers have acknowledged them all."""
         topic, sent = self.ensure(service), []
         self._known.discard(topic)  # until this has worked: someone may have deleted the topic
-        partitions = sorted(self._producer.partitions_for(topic))
-        for envelope in envelopes:
-            data = envelope.SerializeToString()
-            # In turn, which spreads the work more evenly than a hash would.
-            turn = envelope.source + envelope.part + envelope.batch + envelope.refusals
-            key = f"{part_name(envelope.source, envelope.part)}-{envelope.batch:06}".encode()
-            sent.append(self._producer.send(topic, data, key, partition=partitions[turn % len(partitions)]))
-            metrics.KAFKA_BYTES.labels(service).inc(len(data))
-        for acknowledgement in sent:
-            acknowledgement.get(_ACK_SECONDS)
+        with self._renewed_on_failure("_producer"):
+            producer = self._producer
+            partitions = sorted(producer.partitions_for(topic))
+            for envelope in envelopes:
+                data = envelope.SerializeToString()
+                # In turn, which spreads the work more evenly than a hash would.
+                turn = envelope.source + envelope.part + envelope.batch + envelope.refusals
+                key = f"{part_name(envelope.source, envelope.part)}-{envelope.batch:06}".encode()
+                sent.append(producer.send(topic, data, key, partition=partitions[turn % len(partitions)]))
+                metrics.KAFKA_BYTES.labels(service).inc(len(data))
+            for acknowledgement in sent:
+                acknowledgement.get(_ACK_SECONDS)
         self._known.add(topic)
 
     def lags(self, services: Iterable[str]) -> dict[str, int]:
         topics = {self.ensure(service): service for service in services}
-        with self._admin_lock:
+        with self._admin_lock, self._renewed_on_failure("_admin"):
             partitions = [
                 TopicPartition(topic["name"], partition["partition_index"])
                 for topic in self._admin.describe_topics(list(topics))
@@ -110,9 +125,9 @@ class Broker:
         lags = dict.fromkeys(topics.values(), 0)
         for partition in partitions:
             done = committed.get(partition.topic, {}).get(partition)
-            lags[topics[partition.topic]] += end[partition].offset - max(
-                first[partition].offset, done.offset if done else 0
-            )
+            start = max(first[partition].offset, done.offset if done else 0)
+            # A log that lost its tail in a crash may end before the committed offset.
+            lags[topics[partition.topic]] += max(end[partition].offset - start, 0)
         for service, lag in lags.items():
             metrics.LAG.labels(service).set(lag)
         return lags

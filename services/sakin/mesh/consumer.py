@@ -10,6 +10,7 @@ from typing import Any
 
 from google.protobuf.message import DecodeError
 from kafka import ConsumerRebalanceListener, KafkaConsumer, OffsetAndMetadata, TopicPartition
+from kafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
 from kafka.errors import KafkaError
 
 from sakin.mesh import metrics
@@ -38,16 +39,19 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         self._taken_away: deque[TopicPartition] = deque()  # noted by the client's thread, for ours
         self._in_hand: TopicPartition | None = None  # None too once the message's partition has been taken away
         self._committed_at = self._polled_at = 0.0
+        self._rejoining = False
 
     def on_partitions_revoked(self, revoked: set[TopicPartition]) -> None:
         """A partition that comes straight back keeps its position, so its backlog must stay too."""
+        self._rejoining = True
 
     def on_partitions_lost(self, lost: set[TopicPartition]) -> None:
         self.on_partitions_assigned(set())
+        self._rejoining = True
 
     def on_partitions_assigned(self, assigned: set[TopicPartition]) -> None:
         self._taken_away += self._assigned - set(assigned)
-        self._assigned = set(assigned)
+        self._assigned, self._rejoining = set(assigned), False
 
     def _forget_taken_away(self) -> None:
         """Their next owner starts from the committed offset, and a late commit of ours would set it back."""
@@ -69,6 +73,8 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
             enable_auto_commit=False,
             auto_offset_reset="earliest",
             allow_auto_create_topics=False,
+            # Neighbouring sources lie in neighbouring partitions, which the usual assignor gives to one replica.
+            partition_assignment_strategy=[RoundRobinPartitionAssignor],
             session_timeout_ms=session,
             heartbeat_interval_ms=session // 6,
             fetch_max_bytes=8 << 20,
@@ -112,6 +118,9 @@ class Consumer(ConsumerRebalanceListener):  # type: ignore[misc]
         """Takes part in any rebalance, without fetching more."""
         consumer.pause(*consumer.assignment())
         self._poll(consumer, 0)
+        # The client throws away a join that ends between two polls, and begins another.
+        while self._rejoining and not self._life.stopping.is_set():
+            self._poll(consumer, _POLL_SECONDS)
 
     def _take_lowest(self) -> Any:
         """Of the partitions' next messages, the one nearest the watermark, so that shards appear as work goes on."""

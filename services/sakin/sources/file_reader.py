@@ -83,6 +83,9 @@ class FileReader:
     def _open(self) -> Generator[Record, None, None]:
         extension = self._extension
         with open_file(self._file.address) as file:
+            # Reading may go on in the middle of a file, days after it was listed.
+            if (now := getattr(file.raw, "version", None)) and now.strip('"') not in (self._file.version or now):
+                raise UnreadableFile("it has been replaced since it was listed")
             if extension == "parquet" or file.peek(4).startswith(b"PAR1\x15"):
                 from sakin.sources.parquet import ParquetRows
 

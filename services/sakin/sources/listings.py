@@ -8,14 +8,10 @@ from pathlib import Path
 from sakin.core.errors import InputError
 from sakin.sources.decompress import pieces_of
 from sakin.sources.stream import Stream
-from sakin.stores.files import PATIENCE_AT_START, is_remote, open_file, without_credentials
+from sakin.stores.files import PATIENCE_AT_START, common_crawl, is_remote, open_file, without_credentials
 
 CRAWL_NAME = re.compile(r"CC-MAIN-\d{4}-\d\d")
 _CRAWL_FOLDER = "crawl-data/"
-
-
-def common_crawl() -> str:
-    return os.environ.get("SAKIN_COMMON_CRAWL", "https://data.commoncrawl.org").rstrip("/")
 
 
 def crawl_listing(name: str) -> str | None:

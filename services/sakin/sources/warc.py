@@ -54,6 +54,7 @@ def _document_of(headers: Headers) -> Document:
         id=_header(headers, b"warc-record-id"),
         url=_header(headers, b"warc-target-uri").strip("<>") or None,  # wget writes the brackets
         date=_header(headers, b"warc-date") or None,
+        metadata={"truncated": _header(headers, b"warc-truncated")} if b"warc-truncated" in headers else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Opens a file by its address: a path, `s3://` or `http(s)://`."""
 
 import io
+import os
 import re
 from pathlib import Path
 
@@ -8,6 +9,10 @@ from sakin.stores.allowed import check_allowed
 
 # At start someone is watching, so a silent server is given up on sooner.
 PATIENCE_AT_START = 10
+
+
+def common_crawl() -> str:
+    return os.environ.get("SAKIN_COMMON_CRAWL", "https://data.commoncrawl.org").rstrip("/")
 
 
 def is_remote(address: str) -> bool:
@@ -29,9 +34,9 @@ def open_file(address: str, patience: float | None = None) -> io.BufferedReader:
     from sakin.stores.remote import RemoteFile
 
     if address.startswith("s3://"):
-        from sakin.stores.s3 import signed_url
+        from sakin.stores.s3 import open_object
 
-        return io.BufferedReader(RemoteFile(lambda: signed_url(address), patience))
+        return io.BufferedReader(open_object(address, patience))
     return io.BufferedReader(RemoteFile(lambda: address, patience))
 
 

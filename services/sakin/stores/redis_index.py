@@ -119,16 +119,6 @@ class IndexBehind(SakinError):
     """A partition has fewer parts than it was given: Redis was flushed or rolled back."""
 
 
-@contextmanager
-def _reaching() -> Iterator[None]:
-    try:
-        yield
-    except AuthenticationError:
-        raise SakinError("Redis refuses the user name or password in SAKIN_REDIS") from None
-    except (RedisError, RedisClusterException) as error:
-        raise Unavailable(f"Redis: {type(error).__name__}: {str(error)[:200]}") from None
-
-
 class RedisServer:
     def __init__(self, url: str) -> None:
         self._url = url if "://" in url else f"redis://{url}"
@@ -146,8 +136,19 @@ class RedisServer:
             else single
         )
 
+    @contextmanager
+    def reaching(self) -> Iterator[None]:
+        try:
+            yield
+        except AuthenticationError:
+            raise SakinError("Redis refuses the user name or password in SAKIN_REDIS") from None
+        except (RedisError, RedisClusterException) as error:
+            # A client stays with a demoted primary, and with a cluster's old addresses.
+            vars(self).pop("client", None)
+            raise Unavailable(f"Redis: {type(error).__name__}: {str(error)[:200]}") from None
+
     def _memory_of_primaries(self) -> list[dict[str, Any]]:
-        with _reaching():
+        with self.reaching():
             if not isinstance(self.client, redis.RedisCluster):
                 return [self.client.info("memory")]
             return [self.client.info("memory", target_nodes=node) for node in self.client.get_primaries()]  # type: ignore[no-untyped-call]
@@ -169,12 +170,12 @@ class RedisServer:
     def claim(self, work: str) -> Iterator[bool]:
         """Advice only: it may run out, or be lost, while its holder is still at work."""
         key, holder = f"sakin:claim:{work}", uuid.uuid4().hex.encode()
-        with _reaching():
+        with self.reaching():
             ours = bool(self.client.set(key, holder, nx=True, ex=_CLAIM_SECONDS))
         try:
             yield ours
         finally:
-            with _reaching():
+            with self.reaching():
                 if ours and self.client.get(key) == holder:
                     self.client.delete(key)
 
@@ -186,10 +187,14 @@ class RedisIndex:
         self._summaries = [f"sakin:{{{scope[:12]}{partition:x}}}" for partition in range(_PARTITIONS)]
 
     def _in_each_partition(self, work: Callable[[Any, int], T]) -> list[T]:
-        with _reaching():
+        with self._server.reaching():
             client = self._server.client
             with ThreadPoolExecutor(_PARTITIONS if isinstance(client, redis.RedisCluster) else 1) as threads:
                 return list(threads.map(lambda partition: work(client, partition), range(_PARTITIONS)))
+
+    def _keys(self, partition: int) -> tuple[int, str, str]:
+        """The second never exists, so a cluster refuses the script while only some of the buckets have been moved."""
+        return 2, self._summaries[partition], f"{self._summaries[partition]}:never"
 
     def offer(self, part: str, bands: Bands, positions: Positions) -> None:
         distinct, lowest = lowest_by_band(bands.ravel(), np.repeat(positions, bands.shape[1]))
@@ -197,7 +202,7 @@ class RedisIndex:
         def offer(client: Any, partition: int) -> None:
             own = _partition_of(distinct) == partition
             numbers = " ".join(map(str, lowest[own].tolist()))
-            client.eval(_OFFER, 1, self._summaries[partition], _fields(distinct[own]), numbers, part)
+            client.eval(_OFFER, *self._keys(partition), _fields(distinct[own]), numbers, part)
 
         self._in_each_partition(offer)
 
@@ -206,7 +211,7 @@ class RedisIndex:
 
         def look_up(client: Any, partition: int) -> None:
             own = _partition_of(wanted) == partition
-            found = client.eval(_LOOK_UP, 1, self._summaries[partition], _fields(wanted[own]), self._parts_expected)
+            found = client.eval(_LOOK_UP, *self._keys(partition), _fields(wanted[own]), self._parts_expected)
             if found is None:
                 raise IndexBehind("Redis has lost bands")
             holders[own] = list(map(int, found.split()))
@@ -223,7 +228,7 @@ class RedisIndex:
 
     def release(self) -> None:
         def release(client: Any, partition: int) -> None:
-            while client.eval(_RELEASE, 1, self._summaries[partition]):
+            while client.eval(_RELEASE, *self._keys(partition)):
                 pass
 
         self._in_each_partition(release)

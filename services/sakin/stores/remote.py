@@ -1,12 +1,13 @@
 """A file behind HTTP, read as a stream that resumes where a broken connection left off."""
 
 import io
+import logging
 import os
 import random
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -14,14 +15,31 @@ import urllib3
 from urllib3.exceptions import HTTPError, SSLError
 
 from sakin.stores.allowed import check_allowed
+from sakin.stores.files import common_crawl
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-TIMEOUT = urllib3.Timeout(connect=15, read=60)
+log = logging.getLogger("sakin")
+
 PASSING_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
+
+_TIMEOUT = urllib3.Timeout(connect=15, read=60)
 _MOST_REDIRECTS = 10
 _LONGEST_PAUSE = 30
+
+# A server that asks to slow down is waited for some minutes, and one that is gone for some seconds.
+RETRIES = urllib3.Retry(
+    total=14,
+    connect=5,
+    read=5,
+    other=1,
+    status_forcelist=PASSING_STATUSES,
+    allowed_methods=None,
+    backoff_factor=0.2,
+    backoff_jitter=0.2,
+    backoff_max=_LONGEST_PAUSE,
+)
 
 
 class RemoteError(OSError):
@@ -40,21 +58,22 @@ def retry_seconds() -> float:
 
 
 @cache
-def _pool(proxy: str | None, _process: int) -> urllib3.PoolManager:
+def _pool(proxy: str | None, authority: str | None, _process: int) -> urllib3.PoolManager:
     """One for each process, since a forked worker must not share its parent's connections."""
-    return urllib3.ProxyManager(proxy) if proxy else urllib3.PoolManager()
+    options: dict[str, Any] = {"maxsize": 16, "timeout": _TIMEOUT, "retries": RETRIES, "ca_certs": authority}
+    return urllib3.ProxyManager(proxy, **options) if proxy else urllib3.PoolManager(**options)
 
 
-def pool_for(url: str) -> urllib3.PoolManager:
+def pool_for(url: str, authority: str | None = None) -> urllib3.PoolManager:
     parts = urlsplit(url)
     proxy = None if proxy_bypass(parts.hostname or "") else getproxies().get(parts.scheme)
-    return _pool(proxy, os.getpid())
+    return _pool(proxy, authority, os.getpid())
 
 
 class RemoteFile(io.RawIOBase):
-    def __init__(self, url: Callable[[], str], patience: float | None = None) -> None:
+    def __init__(self, url: Callable[[], str], patience: float | None = None, authority: str | None = None) -> None:
         """`url` is asked anew for each request, because a signed one expires."""
-        self._url = url
+        self._url, self._authority = url, authority
         self._patience = retry_seconds() if patience is None else min(patience, retry_seconds())
         self._response: urllib3.BaseHTTPResponse | None = None
         self._position = 0
@@ -92,14 +111,14 @@ class RemoteFile(io.RawIOBase):
         super().close()
 
     def _persist(self, attempt: Callable[[], int]) -> int:
-        deadline, pause = None, 0.1
+        since, pause = None, 0.1
         while True:
             try:
                 return attempt()
             except (_Interrupted, HTTPError) as error:
                 self._disconnect()
-                deadline = deadline or time.monotonic() + self._patience
-                left = deadline - time.monotonic()
+                since = since or time.monotonic()
+                left = since + self._patience - time.monotonic()
                 if left <= 0 or (isinstance(error, SSLError) and "CERTIFICATE" in str(error)):
                     raise RemoteError(str(error).rpartition(">: ")[2]) from None
                 time.sleep(min(left, max(getattr(error, "pause", 0), pause * random.uniform(1, 1.5))))
@@ -116,9 +135,15 @@ class RemoteFile(io.RawIOBase):
         return len(data)
 
     def _connect(self) -> int:
-        response = self._request(self._url())
+        response = self._request(url := self._url())
         status = f"HTTP {response.status} {response.reason}"
-        if response.status in PASSING_STATUSES:
+        # Common Crawl's CDN answers 403 for a while to a client that has asked too often.
+        if response.status in PASSING_STATUSES or (response.status == 403 and url.startswith(f"{common_crawl()}/")):
+            if self._patience < retry_seconds():  # it is there, so it is worth waiting for
+                self._patience = retry_seconds()
+                log.warning(
+                    "%s is busy (%d); waiting up to %d s", urlsplit(url).hostname, response.status, self._patience
+                )
             asked = response.headers.get("Retry-After", "")
             raise _Interrupted(status, pause=int(asked) if asked.isdigit() else 0)
         if response.status not in (200, 206):
@@ -139,8 +164,8 @@ class RemoteFile(io.RawIOBase):
             headers = urllib3.make_headers(user_agent="sakin", basic_auth=_credentials(url))
             if self._position:
                 headers["Range"] = f"bytes={self._position}-"
-            response = self._response = pool_for(url).request(
-                "GET", url, headers=headers, timeout=TIMEOUT, retries=False, preload_content=False, decode_content=False
+            response = self._response = pool_for(url, self._authority).request(
+                "GET", url, headers=headers, retries=False, preload_content=False, decode_content=False
             )
             if not (location := response.get_redirect_location()):
                 return response

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 # A line that breaks off between two small letters was only wrapped.
-_BOUNDARY = re.compile(r"""[.!?]++["'”’)]*+[ \t]++(?!\d)|[。！？]++[」』）]*+|\n(?!(?<=[a-z,]\n)[a-z])""")
+_BOUNDARY = re.compile(r"""(?<![.!?])[.!?]++["'”’)]*+[ \t]++(?!\d)|[。！？]++[」』）]*+|\n(?!(?<=[a-z,]\n)[a-z])""")
 _AFTER_TITLE = re.compile(r"\b(?:[A-Z]|Mrs?|Ms|Dr|Prof|St|No|Tel|vs|e\.g|i\.e|etc|cf|[ap]\.m)\Z")
 
 
