@@ -14,7 +14,7 @@ import tokenizers
 
 import sakin
 from sakin.stores.objects import open_store
-from tests.samples import EXAMPLES, cli, column, command, files_in, prose, trained_on, write_jsonl
+from tests.samples import EXAMPLES, cli, column, command, files_in, kept, prose, trained_on, write_jsonl
 from tests.servers import lacking, wait_until
 from tests.stages.test_japanese import japanese
 
@@ -192,3 +192,11 @@ def test_a_mistake_is_named_and_the_mended_spec_may_use_the_same_output(spec, ou
     with pytest.raises(sakin.SakinError, match=message):
         sakin.build_dataset(spec({"a": TEXTS[:5]}, **settings), out)
     assert sakin.build_dataset(spec({"a": TEXTS[:5]}), out).manifest.ledger.kept == 5
+
+
+@pytest.mark.parametrize("pattern", ["", "/*/*.parquet", "/**/*.parquet"])
+def test_a_build_as_input_gives_what_is_trained_on_and_no_holdout(built, out, pattern):
+    build = built({"a": [prose(number) for number in range(20)]}, holdout=1000)
+    again = sakin.run(build.location + pattern, out, only="url")
+    assert column(kept(again), "text") == column(trained_on(build), "text")
+    assert (again.problems, 0 < again.ledger.read < 20) == ([], True)

@@ -157,6 +157,7 @@ def test_messages_that_kafka_has_lost_are_made_again(mesh, crawl, out):
     ingest, _ = mesh.start("ingest", "control")
     assert mesh.cli("submit", listing, "--snapshot=s").returncode == 0
     wait_until(lambda: ingest.metric("sakin_documents_in_total", stage="read") == 62)
+    wait_until(lambda: "waiting for `sakin serve extract`" in mesh.cli("status", "s").stdout)
     admin, topic = (
         KafkaAdminClient(bootstrap_servers=mesh.settings["kafka"]),
         f"{mesh.settings['topic_prefix']}.extract",

@@ -16,13 +16,13 @@ from sakin.build.encoding import TOKENS, Vocabulary
 from sakin.build.schedule import SCHEDULE
 from sakin.build.shuffle import database, found_in, rows_of, write_by_part
 from sakin.build.spec import Spec
-from sakin.build.splits import HOLDOUT, LEAKS
+from sakin.build.splits import LEAKS
 from sakin.core import layout
 from sakin.publish.receipt import publish_file
 from sakin.publish.shard_files import open_shard
 from sakin.stores.objects import open_store
 
-INDEX, MIX = "index", "mix"
+MIX = "mix"
 
 _SCATTERED = "scattered"
 _ABOUT = ("id", "source", "url", "language", "cluster_size")
@@ -59,7 +59,9 @@ def scatter(chunk: Chunk, spec: Spec, shards: Sequence[PlannedShard], output: st
         columns["tokens"] = tokens["tokens"].take(np.searchsorted(tokens["row"].to_numpy(), rows))
     write_by_part(chunk.path(_SCATTERED, "parquet"), pa.table(columns))
     if spec.holdout:
-        table = without(table, np.unique(rows_of(found_in(chunk, LEAKS)["place"].to_numpy())), HOLDOUT, "near_holdout")
+        table = without(
+            table, np.unique(rows_of(found_in(chunk, LEAKS)["place"].to_numpy())), layout.HOLDOUT, "near_holdout"
+        )
     table = without(table, np.setdiff1d(live_rows(table), rows), MIX, "not_needed")
     numbered = table.append_column("document", pa.array(chunk.first + np.arange(len(table))))
     drops = numbered.filter(table["reason"].is_valid()).select(["document", *_ABOUT, "stage", "reason", "duplicate_of"])
@@ -137,7 +139,10 @@ def write_shard(
                 else:
                     append(data, _as_documents(rows, vocabulary), "jsonl" if kind == "jsonl" else "parquet")
         offsets = np.concatenate(ends)
-        files = {f"{shard.name}.{'bin' if kind == 'megatron' else kind}": data, f"{INDEX}/{shard.name}.parquet": index}
+        files = {
+            f"{shard.name}.{'bin' if kind == 'megatron' else kind}": data,
+            f"{layout.INDEX}/{shard.name}.parquet": index,
+        }
         if vocabulary and kind == "megatron":
             formats.write_megatron_index(
                 files.setdefault(f"{shard.name}.idx", extra), offsets, vocabulary.dtype.itemsize

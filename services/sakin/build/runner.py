@@ -23,10 +23,11 @@ from sakin.build.manifest import BuildManifest, BuildPlan, Portion, render_card
 from sakin.build.passes import anonymity, duplicates, repeats, selection, semantic
 from sakin.build.preparation import Preparation, hold_to_plan, shown
 from sakin.build.spec import CUTTING_PASSES, SOURCE, Mix, Spec, load_spec
-from sakin.build.splits import HOLDOUT, split
+from sakin.build.splits import split
 from sakin.build.steps import Steps, process_pool, ray_cluster
 from sakin.core import layout
 from sakin.core.errors import InputError, RecipeError, SakinError
+from sakin.core.layout import HOLDOUT
 from sakin.core.ledger import Ledger
 from sakin.recipes.layers import Assignments
 from sakin.stores.lease import exclusive_folder
@@ -34,8 +35,6 @@ from sakin.stores.objects import ObjectStore, open_store
 from sakin.workers.process import available_cores
 
 log = logging.getLogger("sakin")
-
-TRAIN = "train"
 
 _NOTABLE_MISS = 0.005
 _BEGUN = f"{layout.STATE}/work"
@@ -153,7 +152,8 @@ def _run_passes(corpus: Corpus, spec: Spec) -> None:
 def _name_shards(rows: Sequence[Sequence[int]], phases: Sequence[str]) -> list[assembly.PlannedShard]:
     """Their names sort in the order of training."""
     prefixes = {
-        number: f"{TRAIN}/{number:02}-{name}-" if phases[1:] else f"{TRAIN}/" for number, name in enumerate(phases)
+        number: f"{layout.TRAIN}/{number:02}-{name}-" if phases[1:] else f"{layout.TRAIN}/"
+        for number, name in enumerate(phases)
     }
     prefixes[schedule.HELD_OUT] = f"{HOLDOUT}/"
     return [

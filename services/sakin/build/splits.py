@@ -13,9 +13,10 @@ from sakin.build.passes.units import units_of
 from sakin.build.shuffle import WITHIN_BITS, database, lot, places_of, save, shuffle
 from sakin.build.spec import Spec, Substrings
 from sakin.core.errors import RecipeError
+from sakin.core.layout import HOLDOUT
 from sakin.stages.dedup.stage import DedupSettings
 
-HOLDOUT, LEAKS = "holdout", "leaks"
+LEAKS = "leaks"
 
 # Wider than dedup's, since a lost training document costs far less than a leak: half at a similarity of 0.55.
 _BANDING = DedupSettings(bands=25, rows=6)

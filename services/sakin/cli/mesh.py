@@ -104,7 +104,8 @@ def _line(status: "SnapshotStatus") -> str:
     problems = f"  {status.problem_count:,} problems" if status.problem_count else ""
     progress = f"{status.done:.0%}  {status.sources_done:,} of {status.sources:,} sources"
     kept = f"{status.records_kept:,} of {status.records_read:,} kept"
-    return f"{status.name}  {status.state}  {progress}  {kept}{left}{problems}"
+    unserved = f"  waiting for `sakin serve {'+'.join(status.unserved)}`" if status.unserved else ""
+    return f"{status.name}  {status.state}  {progress}  {kept}{left}{problems}{unserved}"
 
 
 def _follow(snapshot: str) -> list["SnapshotStatus"]:

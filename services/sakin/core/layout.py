@@ -6,6 +6,7 @@ FORMAT_VERSION = 1
 
 KEPT = "kept"
 DROPPED = "dropped"
+TRAIN, HOLDOUT, INDEX = "train", "holdout", "index"  # in a build
 MANIFEST = "manifest.json"
 REPORT = "report.html"
 CARD = "README.md"

@@ -10,13 +10,14 @@ from sakin.core.document import Document
 from sakin.core.stage import Masker
 
 _SHORTEST_NUMBER = 10**6
-_DEEPEST_FIELD = 100
+DEEPEST_FIELD = 100
+_DEEPEST_MASKED = 2 * DEEPEST_FIELD  # a field's text may be JSON again
 
 
 def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> Any:
     """The value as masked JSON data. A field's name is its context: `phone` tells what its digits are."""
     if isinstance(value, str):
-        if depth < _DEEPEST_FIELD and is_json(value):
+        if depth < DEEPEST_FIELD and is_json(value):
             # Such as a tool call's arguments, whose escapes hide data and which must stay JSON.
             cleaned = mask_value(masker, inner := orjson.loads(value), name, depth + 1)
             return value if cleaned == inner else orjson.dumps(cleaned).decode()
@@ -31,7 +32,9 @@ def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> An
             if masked and (masked != str(whole) or (isinstance(value, int) and value.bit_length() > 63))
             else value
         )
-    if isinstance(value, Mapping) and depth < _DEEPEST_FIELD:
+    if depth > _DEEPEST_MASKED:
+        return "[nested too deeply]"
+    if isinstance(value, Mapping):
         fields: dict[str, Any] = {}
         for key, item in value.items():
             masked_key = masker.mask(str(key))
@@ -39,16 +42,25 @@ def mask_value(masker: Masker, value: Any, name: str = "", depth: int = 0) -> An
             unique_key = f"{masked_key} {len(fields)}" if masked_key in fields else masked_key
             fields[unique_key] = mask_value(masker, item, f"{name} {masked_key}", depth + 1)
         return fields
-    if isinstance(value, list | tuple) and depth < _DEEPEST_FIELD:
+    if isinstance(value, list | tuple):
         return [mask_value(masker, item, name, depth + 1) for item in value]
     return masker.mask_field(name, as_text(value))
 
 
 def is_json(text: str) -> bool:
     try:
-        return text.startswith(("{", "[")) and bool(orjson.loads(text))
+        return text.startswith(("{", "[")) and bool(value := orjson.loads(text)) and not nests_too_deeply(value)
     except orjson.JSONDecodeError:
         return False
+
+
+def nests_too_deeply(value: dict[str, Any] | list[Any]) -> bool:
+    level = [value]
+    for _ in range(DEEPEST_FIELD):
+        items = (item for each in level for item in (each.values() if isinstance(each, dict) else each))
+        if not (level := [item for item in items if isinstance(item, (dict, list))]):
+            return False
+    return True
 
 
 def as_whole(value: Any) -> Any:

@@ -143,7 +143,7 @@ class Pipeline:
                 documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
                 for rank, (document, masker) in enumerate(documents):
                     text = document.text if rank < samples and reason not in NEVER_SAMPLED else ""
-                    document.segments = [masker.mask(text)[:SAMPLE_CHARACTERS]] if text else []
+                    document.segments = [_sample(masker, text)] if text else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]
 
     def bands(self, batch: Batch) -> NDArray[np.uint64]:
@@ -176,6 +176,13 @@ def _mask_envelope(masker: Masker, document: Document, batch: Batch) -> None:
     mask_envelope(masker, document)
     if names != (document.id, document.url):
         batch.unmasked_names[document.position] = names
+
+
+def _sample(masker: Masker, text: str) -> str:
+    """A long text is masked well past the sample's end. What a cut may have hidden from the masker is left out."""
+    if len(text) <= 3 * SAMPLE_CHARACTERS:
+        return masker.mask(text)[:SAMPLE_CHARACTERS]
+    return masker.mask(text[: 3 * SAMPLE_CHARACTERS])[:-SAMPLE_CHARACTERS][:SAMPLE_CHARACTERS]
 
 
 def _as_masker(stage: Chosen) -> Masker:

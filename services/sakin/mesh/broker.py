@@ -110,6 +110,12 @@ class Broker:
                 acknowledgement.get(_ACK_SECONDS)
         self._known.add(topic)
 
+    def without_replicas(self, services: Iterable[str]) -> set[str]:
+        topics = {self.topic(service): service for service in services}
+        with self._admin_lock, self._renewed_on_failure("_admin"):
+            groups = self._admin.describe_groups(list(topics)) if topics else {}
+        return {service for topic, service in topics.items() if not groups[topic]["members"]}
+
     def lags(self, services: Iterable[str]) -> dict[str, int]:
         topics = {self.ensure(service): service for service in services}
         with self._admin_lock, self._renewed_on_failure("_admin"):

@@ -81,9 +81,12 @@ class Control:
         with self._lock:
             stages = {stage for tracked in self._tracked.values() for stage in tracked.job.route}
         lags = self._broker.lags({INGEST, PUBLISH, *stages, *(step.name for step in self.recipe.steps)})
+        unserved = self._broker.without_replicas(service for service, lag in lags.items() if lag)
         with self._lock:
             for tracked in self._tracked.values():
-                tracked.note_lag(sum(lags.get(service, 1) for service in (INGEST, PUBLISH, *tracked.job.route)))
+                services = (INGEST, *tracked.job.route, PUBLISH)
+                tracked.unserved = [service for service in services if service in unserved]
+                tracked.note_lag(sum(lags.get(service, 1) for service in services))
 
     def expand(
         self, inputs: Sequence[str], name: str, content: Content, known: Collection[str] = ()

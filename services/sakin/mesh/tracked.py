@@ -38,6 +38,7 @@ class Tracked:
         self._account, self._counted = Account(), 0
         self._weight, self._weight_done = sum(source.weight for source in snapshot.sources.values()), 0.0
         self._problems: list[str] | None = None
+        self.unserved: list[str] = []
         self._count_receipts()
         self._pace_from = time.monotonic(), self._weight_done
         self._quiet = time.monotonic(), len(snapshot.receipts)  # since when, and with how many receipts
@@ -195,5 +196,6 @@ class Tracked:
             seconds_left=(self._weight - self._weight_done) / pace if pace and self.job.state == "running" else None,
             problem_count=len(problems),
             problems=problems[:_MOST_PROBLEMS_SHOWN],
+            unserved=self.unserved if self.job.is_active else [],
             funnel_json=orjson.dumps([step.model_dump() for step in funnel]).decode(),
         )

@@ -1,6 +1,7 @@
 """Reads a recipe file, the recipes that it extends, and `--set`, as layers of settings."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from sakin.recipes import fineweb2
 _FOLDER = Path(__file__).resolve().parent
 
 LANGUAGE_FILES = "language_files"
+_MOST_VALUES = 1_000_000
 
 Assignments = Mapping[str, Any] | Iterable[str]
 
@@ -76,10 +78,20 @@ def with_language_files(layers: Iterable[Layer]) -> list[Layer]:
     return expanded
 
 
-class _UniqueKeyLoader(yaml.CSafeLoader):
-    """YAML would let the second of two `quality:` sections silently replace the first."""
+class _CheckingLoader(yaml.CSafeLoader):
+    def construct_document(self, node: yaml.Node) -> Any:
+        waiting = [node]
+        for _ in range(_MOST_VALUES):
+            if not waiting:
+                return super().construct_document(node)
+            if isinstance(each := waiting.pop(), yaml.CollectionNode):
+                waiting += chain.from_iterable(each.value) if isinstance(each, yaml.MappingNode) else each.value
+            if len(waiting) > _MOST_VALUES:
+                break
+        raise yaml.MarkedYAMLError(problem=f"it has over {_MOST_VALUES:,} values, its aliases included")
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """YAML would let the second of two `quality:` sections silently replace the first."""
         names = set()
         for key, _ in node.value:
             if str(key.value) in names:
@@ -92,7 +104,7 @@ class _UniqueKeyLoader(yaml.CSafeLoader):
 
 def _parse(path: Path) -> dict[str, Any]:
     try:
-        sections = yaml.load(path.read_bytes(), _UniqueKeyLoader)
+        sections = yaml.load(path.read_bytes(), _CheckingLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise RecipeError(f"{path}:{line}: not valid YAML: {error.problem}") from None
@@ -121,6 +133,6 @@ def _parse_assignment(assignment: str) -> tuple[str, Any]:
     if not equals:
         raise RecipeError(f'--set takes STAGE.KEY=VALUE, not "{assignment}"')
     try:
-        return key, yaml.safe_load(value)
+        return key, yaml.load(value, _CheckingLoader)
     except yaml.YAMLError:
         raise RecipeError(f'--set {key}: "{value}" is not valid YAML; put it in quotes') from None

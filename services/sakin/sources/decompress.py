@@ -14,6 +14,7 @@ from sakin.core.zstd import zstd
 _READ_BYTES = 1 << 16
 _MOST_OUTPUT = 1 << 20
 _REMEMBERED_BYTES = 1 << 22
+_FREELY_EXPANDED, _MOST_EXPANSION = 2 << 30, 200  # web text expands some five times
 _CAREFUL_STEP = 64
 _LARGEST_DICTIONARY = 1 << 24
 _ZSTD_DICTIONARY_FRAME = b"\x5d\x2a\x4d\x18"
@@ -141,6 +142,8 @@ class _Members:
                 self._put_back(decompressor.unused_data)
             elif hungry and not (fed or data or cause):
                 cause = f"the {self._codec.name} data is cut off"
+            elif produced > max(_FREELY_EXPANDED, _MOST_EXPANSION * (self._offset - first)):
+                cause = f"a {self._codec.name} bomb: the data expands more than {_MOST_EXPANSION} times"
             if data:
                 produced += len(data)
                 yield Piece(data, start, self._offset)

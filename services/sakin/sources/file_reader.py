@@ -14,6 +14,7 @@ from sakin.sources.decompress import GZIP, ZSTD, pieces_of
 from sakin.sources.jsonl import read_jsonl
 from sakin.sources.pages import WholeFile, looks_binary, looks_like_html
 from sakin.sources.records import (
+    DAMAGED,
     TOO_LARGE,
     UNSUPPORTED,
     FailedRead,
@@ -33,6 +34,7 @@ _JSONL = ("jsonl", "ndjson", "json")
 _HTML = ("html", "htm", "xhtml", "shtml")
 _TEXT = ("txt", "text", "md", "markdown", "rst")
 _BUNDLES = ("tar", "tgz", "zip", "wacz", "7z")
+_MOST_DAMAGED = 10_000
 _ARC_ADVICE = "an ARC file must be converted first: pip install warcio; warcio recompress FILE.arc.gz FILE.warc.gz"
 
 
@@ -50,8 +52,13 @@ class FileReader:
 
     def records(self) -> Generator[Record, None, None]:
         """Raises UnreadableFile, perhaps after some records."""
+        damaged_in_a_row = 0
         try:
-            yield from self._code() if self._options.content == "code" else self._open()
+            for record in self._code() if self._options.content == "code" else self._open():
+                yield record
+                is_damaged = isinstance(record, Refused) and record.drop.reason == DAMAGED
+                if (damaged_in_a_row := (damaged_in_a_row + 1) * is_damaged) == _MOST_DAMAGED:
+                    raise UnreadableFile(f"given up after {_MOST_DAMAGED:,} damaged records in a row")
         except (OSError, SakinError) as error:
             raise FailedRead(f"cannot be read: {describe_failure(error)}") from None
 

@@ -97,5 +97,8 @@ def _lines(stream: Stream, limit: int) -> Iterator[Record]:
             yield Refused(Drop(TOO_LARGE, size, limit, f"line {number}"))
         elif not line:
             return
-        elif not line.isspace():
-            yield JsonLine(number, line)
+        elif line.isspace():
+            ahead = stream.peek(1)
+            number += stream.read(ahead.rfind(b"\n", 0, len(ahead) - len(ahead.lstrip())) + 1).count(b"\n")
+        else:
+            yield JsonLine(number, line) if b"{" in line else damaged(f"line {number}", "not a JSON object")

@@ -12,6 +12,8 @@ from sakin.stores.files import PATIENCE_AT_START, common_crawl, is_remote, open_
 
 CRAWL_NAME = re.compile(r"CC-MAIN-\d{4}-\d\d")
 _CRAWL_FOLDER = "crawl-data/"
+_ENTRY = re.compile(rb"(?m)^[ \t]*+([^#\s][^\n]*)")
+_LARGEST_LISTING = 128 << 20  # ten times a crawl's
 
 
 def crawl_listing(name: str) -> str | None:
@@ -29,7 +31,10 @@ def is_listing(address: str) -> bool:
 def listed_addresses(listing: str) -> list[str]:
     with open_file(listing, PATIENCE_AT_START) as file:
         stream = Stream(pieces_of(file))
-        entries = [os.fsdecode(line.strip()) for line in stream if line.strip() and not line.startswith(b"#")]
+        content = stream.read(_LARGEST_LISTING + 1)
+    if len(content) > _LARGEST_LISTING:
+        raise InputError(f"{without_credentials(listing)}: a listing may have {_LARGEST_LISTING >> 20} MiB; split it")
+    entries = [os.fsdecode(entry.rstrip()) for entry in _ENTRY.findall(content)]
     if stream.gap:
         raise InputError(f"{without_credentials(listing)}: offset {stream.gap.offset}: {stream.gap.cause}")
     remote = is_remote(listing)

@@ -9,8 +9,9 @@ import pyarrow.parquet as pq
 from sakin.sources.records import ReadOptions, Record, UnreadableFile, damaged
 from sakin.sources.rows import Row, missing_field, text_fields
 
-_ROWS_AT_ONCE = 128
+_ROWS_AT_ONCE, _BYTES_AT_ONCE = 128, 16 << 20
 _BUFFER_BYTES = 1 << 20
+_CORRUPT = "is corrupt, or holds an impossible value"
 
 
 class ParquetRows:
@@ -35,15 +36,17 @@ class ParquetRows:
             group = parquet.metadata.row_group(number)
             try:
                 yield from self._rows(parquet, number, first_row)
-            except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+            except (pa.ArrowException, OSError, ValueError, OverflowError, MemoryError) as error:
                 _unless_damage(error)
                 place = f"rows {first_row + 1}-{first_row + group.num_rows}, offset {group.column(0).data_page_offset}"
-                yield damaged(place, "a Parquet row group that is corrupt, or holds an impossible value")
+                fault = "does not fit in memory" if isinstance(error, MemoryError) else _CORRUPT
+                yield damaged(place, f"a Parquet row group that {fault}")
             first_row += group.num_rows
 
     def _rows(self, parquet: pq.ParquetFile, group: int, number: int) -> Iterator[Row]:
-        total = parquet.metadata.num_rows
-        for batch in parquet.iter_batches(_ROWS_AT_ONCE, [group], use_threads=False):
+        total, about = parquet.metadata.num_rows, parquet.metadata.row_group(group)
+        at_once = min(_ROWS_AT_ONCE, 1 + _BYTES_AT_ONCE * about.num_rows // max(about.total_byte_size, 1))
+        for batch in parquet.iter_batches(at_once, [group], use_threads=False):
             for index, field in enumerate(batch.schema):
                 if pa.types.is_timestamp(field.type) and field.type.unit == "ns":  # finer than Python's datetime
                     coarse = batch[index].cast(pa.timestamp("us", field.type.tz), safe=False)

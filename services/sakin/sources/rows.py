@@ -9,7 +9,7 @@ import orjson
 
 from sakin.core import chat
 from sakin.core.document import Document
-from sakin.core.masking import as_text, as_whole, mask_value
+from sakin.core.masking import DEEPEST_FIELD, as_text, as_whole, mask_value, nests_too_deeply
 from sakin.core.stage import NO_MASKER
 from sakin.core.verdict import Drop
 from sakin.sources.records import TOO_LARGE, ReadOptions, Refused
@@ -59,6 +59,8 @@ def text_fields(options: ReadOptions) -> tuple[str, ...]:
 
 def document_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Document | Refused:
     """Uses up `row`: what is left of it becomes the document's metadata."""
+    if nests_too_deeply(row):
+        return Refused(Drop("too_deep", DEEPEST_FIELD + 1, DEEPEST_FIELD, place))
     if options.content == "chat":
         return _chat_from_row(row, options, place)
     is_own, fields = row.keys() >= _OWN_COLUMNS, text_fields(options)

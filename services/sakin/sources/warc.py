@@ -13,6 +13,7 @@ from sakin.sources.stream import Stream
 VERSION_LINE = re.compile(rb"WARC/[01]\.\d\d?\r?\n")
 _RECORD_START = re.compile(VERSION_LINE.pattern + rb"(?=WARC-|Content-)")
 _LENGTH = re.compile(rb"\d{1,18}")
+_LINE_ENDS = re.compile(rb"[\r\n]+")
 _LONGEST_START = 32
 _LONGEST_HEADER_LINE = 1 << 16
 _MOST_HEADERS = 200
@@ -145,8 +146,8 @@ def _read_headers(stream: Stream) -> Headers:
 def _skip_blank_lines(stream: Stream) -> bytes:
     """Returns the first of what was skipped."""
     skipped = b""
-    while (ahead := stream.peek(1)[:64]) and (count := len(ahead) - len(ahead.lstrip(b"\r\n"))):
-        skipped = (skipped + stream.read(count))[:64]
+    while blank := _LINE_ENDS.match(stream.peek(1)):
+        skipped = (skipped + stream.read(blank.end()))[: len(_RECORD_END)]
     return skipped
 
 

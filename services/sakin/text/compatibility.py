@@ -1,4 +1,4 @@
-"""NFKC as a look-up of each character, then NFC. One full-width sign would have Python recompose all the text."""
+"""Unicode's normal forms, in linear time."""
 
 import re
 import unicodedata
@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from sakin.text.characters import Chars, to_chars, to_text
+from sakin.text.characters import MARK, Chars, Indexes, Kinds, classify, to_chars, to_text
 from sakin.text.compiler import compiled
 
 # NFKC would make 106 of 10⁶, 11⁄2 of 1½ and R of ℝ; and of ´ or ㅋ, a piece that joins its neighbour.
@@ -16,6 +16,7 @@ _NOTATION = "¹²³¼½¾ℂℍℕℙℚℝℤℓℏ¨¯´¸゛゜￣‾" + "".j
     map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160), *range(0x3131, 0x318F)])
 )
 _LAST_WITH_A_FORM = 0x2FA1D
+_LONGEST_MARK_RUN, _GRAPHEME_JOINER = 30, 0x34F
 # The starts and ends of the long stretches of ideographs and syllables, which have no other form.
 _STRETCHES = (0x3400, 0xA000, 0xAC00, 0xF900, 0x20000, 0x2F800)
 
@@ -61,7 +62,25 @@ def _replace(chars: Chars, forms: Chars, starts: Offsets) -> Chars:
     return replaced
 
 
-def nfkc(text: str, *, spare_notation: bool) -> str:
-    if text.isascii():
+@compiled
+def _breaks_in_marks(kinds: Kinds) -> Indexes:
+    breaks, count, run = np.empty(len(kinds) // _LONGEST_MARK_RUN, np.int64), 0, 0
+    for at, kind in enumerate(kinds):
+        run = run + 1 if kind & MARK else 0
+        if run > _LONGEST_MARK_RUN:
+            breaks[count], count, run = at, count + 1, 1
+    return breaks[:count]
+
+
+def nfc(text: str) -> str:
+    if unicodedata.is_normalized("NFC", text):
         return text
-    return unicodedata.normalize("NFC", to_text(_replace(to_chars(text), *_forms(spare_notation))))
+    # Python sorts a run of marks in quadratic time, so long ones are broken as in Unicode's stream-safe format.
+    chars, kinds = classify(text)
+    breaks = _breaks_in_marks(kinds)
+    return unicodedata.normalize("NFC", to_text(np.insert(chars, breaks, _GRAPHEME_JOINER)) if len(breaks) else text)
+
+
+def nfkc(text: str, *, spare_notation: bool) -> str:
+    """A look-up of each character, then NFC. One full-width sign would have Python recompose all the text."""
+    return text if text.isascii() else nfc(to_text(_replace(to_chars(text), *_forms(spare_notation))))

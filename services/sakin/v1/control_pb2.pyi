@@ -81,7 +81,7 @@ class ChangeResponse(_message.Message):
     def __init__(self, status: _Optional[_Union[SnapshotStatus, _Mapping]] = ..., files_added: _Optional[int] = ...) -> None: ...
 
 class SnapshotStatus(_message.Message):
-    __slots__ = ("name", "state", "location", "sources", "sources_done", "records_read", "records_kept", "done", "seconds_left", "problem_count", "problems", "funnel_json")
+    __slots__ = ("name", "state", "location", "sources", "sources_done", "records_read", "records_kept", "done", "seconds_left", "problem_count", "problems", "funnel_json", "unserved")
     NAME_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     LOCATION_FIELD_NUMBER: _ClassVar[int]
@@ -94,6 +94,7 @@ class SnapshotStatus(_message.Message):
     PROBLEM_COUNT_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     FUNNEL_JSON_FIELD_NUMBER: _ClassVar[int]
+    UNSERVED_FIELD_NUMBER: _ClassVar[int]
     name: str
     state: str
     location: str
@@ -106,4 +107,5 @@ class SnapshotStatus(_message.Message):
     problem_count: int
     problems: _containers.RepeatedScalarFieldContainer[str]
     funnel_json: str
-    def __init__(self, name: _Optional[str] = ..., state: _Optional[str] = ..., location: _Optional[str] = ..., sources: _Optional[int] = ..., sources_done: _Optional[int] = ..., records_read: _Optional[int] = ..., records_kept: _Optional[int] = ..., done: _Optional[float] = ..., seconds_left: _Optional[float] = ..., problem_count: _Optional[int] = ..., problems: _Optional[_Iterable[str]] = ..., funnel_json: _Optional[str] = ...) -> None: ...
+    unserved: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., state: _Optional[str] = ..., location: _Optional[str] = ..., sources: _Optional[int] = ..., sources_done: _Optional[int] = ..., records_read: _Optional[int] = ..., records_kept: _Optional[int] = ..., done: _Optional[float] = ..., seconds_left: _Optional[float] = ..., problem_count: _Optional[int] = ..., problems: _Optional[_Iterable[str]] = ..., funnel_json: _Optional[str] = ..., unserved: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -104,8 +104,8 @@ def at_sentences(text: str, spans: Sequence[tuple[int, int]], reach: int) -> Ite
     for start, end in spans:
         after = boundaries[bisect_left(boundaries, start)]
         before = boundaries[bisect_right(boundaries, end) - 1]
-        opens = not text[boundaries[bisect_right(boundaries, start) - 1] : start][-reach:].strip()
-        closes = not text[end : boundaries[bisect_left(boundaries, end)]][:reach].strip()
+        opens = not text[max(boundaries[bisect_right(boundaries, start) - 1], start - reach) : start].strip()
+        closes = not text[end : min(boundaries[bisect_left(boundaries, end)], end + reach)].strip()
         new_start = after if not opens and after - start < reach else start
         new_end = before if not closes and end - before < reach else end
         yield (new_start, new_end) if new_start < new_end else (start, end)

@@ -1,7 +1,6 @@
 """The normalize stage."""
 
 import re
-import unicodedata
 from typing import Literal
 
 from sakin.core.document import Document
@@ -12,7 +11,7 @@ from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
 from sakin.text.code_blocks import outside_code
-from sakin.text.compatibility import nfkc
+from sakin.text.compatibility import nfc, nfkc
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")
@@ -54,7 +53,7 @@ class NormalizeStage(Stage[NormalizeSettings]):
             (settings.modernise_kanji, japanese.modernise_kanji),
         )
         self._japanese_steps = [step for wanted, step in steps if wanted]
-        self.normalize("Loads the kernels, é too.")
+        self.normalize("Loads the kernels, e\u0301 too.")
 
     def judge(self, document: Document) -> Verdict:
         segments = [self.normalize(segment) for segment in document.segments]
@@ -82,4 +81,4 @@ class NormalizeStage(Stage[NormalizeSettings]):
             text = step(text)
         if self.settings.form == "NFKC":
             return nfkc(text, spare_notation=self.settings.spare_notation)
-        return unicodedata.normalize("NFC", text) if self.settings.form else text
+        return nfc(text) if self.settings.form else text

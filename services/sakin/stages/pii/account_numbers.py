@@ -64,7 +64,7 @@ def social_security_numbers(window: Window) -> Iterator[Span]:
 def my_numbers(window: Window) -> Iterator[Span]:
     for match in window.matches(_MY_NUMBER):
         # One number in ten passes the check, so it also takes the name, or the card's grouping in Japanese text.
-        grouped = match[1] and _KANA.search(window.text) and not window.follows(OTHER_NUMBER, match.start())
+        grouped = match[1] and window.is_near(_KANA, match.start()) and not window.follows(OTHER_NUMBER, match.start())
         if (grouped or window.follows(_MY_NUMBER_WORDS, match.start())) and my_number.is_valid(match[0]):
             yield window.span("my_number", *match.span())
 

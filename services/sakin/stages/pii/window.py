@@ -32,6 +32,9 @@ class Window:
     def follows(self, words: re.Pattern[str], at: int) -> bool:
         return bool(words.search(self.text, max(at - _CONTEXT, 0), at))
 
+    def is_near(self, pattern: re.Pattern[str], at: int) -> bool:
+        return bool(pattern.search(self.text, max(at - _MARGIN, 0), at + _MARGIN))
+
     def span(self, kind: str, start: int, end: int) -> Span:
         return Span(self._offset + start, self._offset + end, kind)
 

@@ -13,6 +13,7 @@ from sakin.stages.quality.settings import NGRAM_REASONS, RepetitionLimits
 from sakin.stages.quality.swallow_signals import SIGNALS, measure
 from sakin.text.characters import classify
 from sakin.text.code_blocks import split_code_blocks
+from sakin.text.compatibility import nfkc
 
 _FOOTER_LINES, _FOOTER_SHARE = 10, 0.3
 
@@ -69,7 +70,7 @@ class SwallowStage(RuleSet[SwallowSettings]):
         text = SEGMENT_SEPARATOR.join(segments)
         prose = "".join(split_code_blocks(text)[::2]) if self.settings.spare_code_blocks else text
         # In one form whatever the recipe's, so that the verdict is the same before NFKC and after it.
-        prose = unicodedata.normalize("NFKC", prose)
+        prose = prose if unicodedata.is_normalized("NFKC", prose) else nfkc(prose, spare_notation=False)
         values = measure(*classify(prose.replace("...", "…") if "." in prose else prose))
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
         return self.objection(document, signals) or Keep(segments if segments != document.segments else None, signals)

@@ -141,16 +141,15 @@ def _paragraph(place: Place, previous: Place, text: str, markdown: bool) -> str:
 class _Table:
     def __init__(self, markdown: bool) -> None:
         self._markdown = markdown
-        self.rows: dict[int, list[str]] = {}
+        self.rows: dict[int, list[list[str]]] = {}  # each cell with its blocks
 
     def add(self, place: Place, text: str) -> None:
         cells, column = self.rows.setdefault(place.row, []), place.column
-        cells += [""] * (column + 1 - len(cells))
-        text = text.replace("\n", " ").replace("|", r"\|" if self._markdown else "|")
-        cells[column] = f"{cells[column]} {text}" if cells[column] else text
+        cells += ([] for _ in range(column + 1 - len(cells)))
+        cells[column].append(text.replace("\n", " ").replace("|", r"\|" if self._markdown else "|"))
 
     def finish(self) -> str:
-        rows, self.rows = list(self.rows.values()), {}
+        rows, self.rows = [list(map(" ".join, cells)) for cells in self.rows.values()], {}
         if not self._markdown:
             return "\n".join(" | ".join(cells).lstrip(" ") for cells in rows)
         width = max(map(len, rows))
