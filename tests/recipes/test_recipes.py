@@ -86,3 +86,19 @@ def test_a_stage_of_the_users_own_runs_where_it_is_put_and_gets_its_column(tmp_p
     result = sakin.run(write_jsonl(tmp_path / "rows.jsonl", [prose(1), "LOUD"]), out, recipe=recipe)
     assert [(row["stage"], row["value"], row["limit"]) for row in dropped(result)] == [("loud", 1, 0.5)]
     assert 0 < column(kept(result), "capital_share")[0] < 0.1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("extends:\nquality: {}", "extends has no value"),
+        ("extends: WEB", r"mine.yaml: extends: .* did you mean web\?"),
+        ("quality:\n\tmin_words: 3", "mine.yaml:2: .* a tab"),
+        ("extends:\xa0web\nquality:\n  min_words: 3", "mine.yaml:1: .* a nonbreaking space"),
+        ("```yaml\nextends: web\n```", "mine.yaml:1: .* a code fence"),
+    ],
+)
+def test_a_pasted_recipe_gets_a_message_that_names_the_cause(tmp_path, content, message):
+    (tmp_path / "mine.yaml").write_text(content, "utf-8")
+    with pytest.raises(sakin.SakinError, match=message):
+        load_recipe(tmp_path / "mine.yaml")

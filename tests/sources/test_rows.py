@@ -83,9 +83,10 @@ def test_a_file_with_another_text_field_can_be_read_in_a_second_run(tmp_path, ou
     assert (column(kept(result), "text"), result.manifest.problems) == (["one", "two"], [])
 
 
-def test_a_json_array_gets_a_message_on_how_to_convert_it(tmp_path, out):
-    (tmp_path / "rows.json").write_text(json.dumps([{"text": "words"}], indent=2))
-    with pytest.raises(sakin.SakinError, match="not JSONL; convert it with: jq"):
+@pytest.mark.parametrize(("content", "tool"), [('[\n {"text": "a"}\n]', "jq"), ('{"text": "a"}\r{"text": "b"}', "tr")])
+def test_other_json_gets_a_message_on_how_to_convert_it(tmp_path, out, content, tool):
+    (tmp_path / "rows.json").write_text(content)
+    with pytest.raises(sakin.SakinError, match=f"convert it with: {tool}"):
         read(tmp_path / "rows.json", out)
 
 

@@ -99,6 +99,7 @@ def test_every_format_gives_the_same_index(tmp_path):
     for name, delimiter, encoding in (("d.csv", ",", "utf-8-sig"), ("e.csv", ";", "utf-8"), ("f.tsv", "\t", "utf-16")):
         with (folder / name).open("w", encoding=encoding, newline="") as file:
             csv.writer(file, delimiter=delimiter).writerows([ROWS[0], *(row.values() for row in ROWS)])
+    (folder / "g.csv").write_text(f'sep=;\nThe quiz\n\nQuestion;Answer\n"{LONG}";1\n{SHORT};2\n{JAPANESE};3', "utf-8")
     for path in [*folder.iterdir(), folder]:
         for fields in ([], ["question"]):
             assert [judged(text, {"path": str(path), "fields": fields}).reason for text in (LONG, SHORT, JAPANESE)] == [

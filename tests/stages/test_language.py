@@ -54,3 +54,16 @@ def test_a_foreign_opening_does_not_decide():
 
 def test_another_fasttext_model_can_be_used(shared_data):
     assert outcome(prose(1), "language", model=shared_data / "language/lid.176.ftz", keep="eng") == prose(1)
+
+
+def test_nonbreaking_spaces_are_spaces():
+    text = prose(1).replace(" ", "\xa0")
+    assert outcome(text, "language") == text
+
+
+def test_a_first_sample_that_is_below_the_limit_settles_nothing():
+    texts = [prose(seed) for seed in range(30)]
+    whole = [each.language_score for each in Pipeline(set={"language.first_sample_size": None}).clean(texts)]
+    limit = sorted(whole)[15]
+    kept = Pipeline(set={"language.min_score": limit}, only="language").clean(texts)
+    assert {each.text for each in kept} >= {text for text, score in zip(texts, whole, strict=True) if score > limit}

@@ -12,7 +12,8 @@ from sakin.build.corpus import Workplace
 from sakin.build.encoding import FACTS
 from sakin.build.shuffle import WITHIN_BITS, database, lot, save
 from sakin.build.spec import Spec
-from sakin.build.splits import HOLDOUT, LEAKS
+from sakin.build.splits import LEAKS
+from sakin.core.layout import HOLDOUT
 
 SCHEDULE = "schedule"
 HELD_OUT = -1  # in place of a phase's number

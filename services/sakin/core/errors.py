@@ -35,5 +35,5 @@ class Misconfigured(Unavailable):
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """The end of an error message about a name: the nearest right one, or all of them."""
     names = sorted(known)
-    nearest = get_close_matches(wrong, names, n=1, cutoff=0.5)
+    nearest = get_close_matches(wrong, names, 1, 0.5) or get_close_matches(wrong.lower(), names, 1, 0.5)
     return f"did you mean {nearest[0]}?" if nearest else f"choose from {', '.join(names)}"

@@ -7,4 +7,4 @@ from sakin.core.errors import RecipeError
 
 def require_extra(extra: str, needed_by: str, *modules: str) -> None:
     if missing := [module for module in modules if find_spec(module) is None]:
-        raise RecipeError(f"{needed_by} needs {missing[0]}; in sakin's source folder, run: pip install '.[{extra}]'")
+        raise RecipeError(f"{needed_by} needs {missing[0]}; run: pip install 'sakin[{extra}]'")

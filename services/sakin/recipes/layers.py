@@ -1,5 +1,6 @@
 """Reads a recipe file, the recipes that it extends, and `--set`, as layers of settings."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import chain
 from pathlib import Path
@@ -16,6 +17,10 @@ _FOLDER = Path(__file__).resolve().parent
 
 LANGUAGE_FILES = "language_files"
 _MOST_VALUES = 1_000_000
+# What a pasted file may hold, and YAML's own messages do not name.
+_STRAY = re.compile(
+    r" *(?P<tab>\t)|(?P<code_fence>```)| *(?:\w+:|-)?(?:(?P<nonbreaking_space>\xa0)|(?P<wide_space>\u3000))"
+)
 
 Assignments = Mapping[str, Any] | Iterable[str]
 
@@ -39,12 +44,15 @@ def recipe_layers(recipe: str, beside: Path = Path(), extended_by: tuple[Path, .
     path = _FOLDER / f"{recipe}.yaml" if recipe in bundled_recipes() else beside / Path(recipe).expanduser()
     bundled = path.is_relative_to(_FOLDER)
     if not path.is_file():
-        raise RecipeError(f'there is no recipe or file "{recipe}"; {suggest(recipe, bundled_recipes())}')
+        place = f"{extended_by[-1]}: extends: " if extended_by else ""
+        raise RecipeError(f'{place}there is no recipe or file "{recipe}"; {suggest(recipe, bundled_recipes())}')
     if path.resolve() in extended_by:
         raise RecipeError(f"{path}: the recipe extends itself")
     folder = path.resolve().parent
     sections = _parse(path) if bundled else read_settings(path)
-    bases = as_list(sections.pop("extends", None))
+    if (bases := sections.pop("extends", [])) is None:
+        raise RecipeError(f"{path}: extends has no value; name a recipe, such as web, or remove the line")
+    bases = as_list(bases)
     layers = [each for base in bases for each in recipe_layers(str(base), folder, (*extended_by, path.resolve()))]
     return [*layers, Layer(recipe if bundled else str(path), sections, None if bundled else folder)]
 
@@ -106,8 +114,12 @@ def _parse(path: Path) -> dict[str, Any]:
     try:
         sections = yaml.load(path.read_bytes(), _CheckingLoader)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise RecipeError(f"{path}:{line}: not valid YAML: {error.problem}") from None
+        line, cause = error.problem_mark.line + 1 if error.problem_mark else 1, error.problem
+        for number, text in enumerate(path.read_text("utf-8-sig", "replace").split("\n")[:line], 1):
+            if stray := _STRAY.match(text):
+                line, cause = number, f"a {stray.lastgroup} cannot stand here".replace("_", " ")
+                break
+        raise RecipeError(f"{path}:{line}: not valid YAML: {cause}") from None
     except yaml.YAMLError as error:
         raise RecipeError(f"{path}: not UTF-8 text: {' '.join(str(error).split())}") from None
     if not isinstance(sections, dict):

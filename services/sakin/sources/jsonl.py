@@ -46,7 +46,7 @@ class JsonLine:
         except UnicodeDecodeError as error:
             return damaged(place, f"byte {error.start + 1} is not UTF-8; save the file as UTF-8")
         except json.JSONDecodeError as error:
-            return damaged(place, f"not valid JSON at column {error.pos + 1}")
+            return damaged(place, f"not valid JSON at column {error.pos + 1} ({error.msg})")
         except (RecursionError, ValueError):
             return damaged(place, "the JSON is nested too deeply, or holds too long a number")
         return document_from_row(row, options, place) if isinstance(row, dict) else damaged(place, "not a JSON object")
@@ -58,6 +58,8 @@ def read_jsonl(stream: Stream, options: ReadOptions) -> Iterator[Record]:
         raise UnreadableFile(_NOT_JSONL.format(".[]"))
     if head.startswith((b"{\n", b"{\r\n")):
         raise UnreadableFile(_NOT_JSONL.format("."))
+    if b"}\r{" in head and b"\n" not in head:
+        raise UnreadableFile("its lines end in CR alone; convert it with: tr '\\r' '\\n' < FILE > FILE.jsonl")
     lines = _lines(stream, options.max_record_bytes)
     yield from _check_text_field(lines, options)
     yield from lines

@@ -1,6 +1,5 @@
 """The text of PDF, Word, PowerPoint and CSV files."""
 
-import csv
 import io
 import re
 import zipfile
@@ -14,6 +13,7 @@ from sakin.core.extras import require_extra
 from sakin.core.verdict import Drop
 from sakin.sources.pages import fill_document
 from sakin.sources.records import DAMAGED, TOO_LARGE, ReadOptions, Refused
+from sakin.text.tables import table_rows
 
 _LIBRARIES = {"pdf": "pypdfium2", "docx": "docx", "pptx": "pptx"}
 _TABLES = ("csv", "tsv")
@@ -22,7 +22,6 @@ EXTENSIONS = (*_LIBRARIES, *_TABLES)
 _FEWEST_PAGE_CHARACTERS = 20  # a scan may have a stamp or a page number as text
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
-_SNIFFED_CHARACTERS = 4096
 _VALUE = re.compile(r"\d[\d\W]{4}\d|\w@\w")  # and not a column's name
 _WRAPPED_NUMBER = re.compile(r"(?<=\d[ -])\n(?=\d{3})")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
@@ -150,13 +149,8 @@ def _pptx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
         yield "\n".join(filter(str.strip, [*_shape_texts(slide.shapes), notes.text if notes else ""]))
 
 
-def _csv(table: str, limit: int) -> Iterator[str]:
-    csv.field_size_limit(max(limit, csv.field_size_limit()))
-    named = re.match(r'"?sep=(.)"?\r?\n', table)  # Excel's
-    head = re.sub('"[^"]*"', "", table[:_SNIFFED_CHARACTERS]).splitlines()
-    delimiter = named[1] if named else max("\t;,|", key=lambda sign: sum(sign in line for line in head))
-    rows = csv.reader(io.StringIO(table[named.end() if named else 0 :], newline=""), delimiter=delimiter)
-    return _as_lines([row for row in rows if any(map(str.strip, row))], 2)
+def _csv(table: str, extension: str) -> Iterator[str]:
+    return _as_lines([row for _, row in table_rows(table, is_tsv=extension == "tsv")], 2)
 
 
 _READERS: dict[str, Callable[[bytes, int, dict[str, Any]], Iterator[str]]] = {"pdf": _pdf, "docx": _docx, "pptx": _pptx}
@@ -190,7 +184,7 @@ class OfficeFile:
             elif isinstance(refused := fill_document(document, self.body, None, is_html=False), Refused):
                 return refused
             else:
-                text = _joined(_csv(document.text, limit), "\n", limit)
+                text = _joined(_csv(document.text, self.extension), "\n", limit)
         except _NoText as refusal:
             return Refused(refusal.drop, document)
         except Exception as error:  # each library has errors of its own, and lets its parsers' through

@@ -1,7 +1,5 @@
 """Reads a benchmark, or a list of works, as items with one or more texts."""
 
-import csv
-import io
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +11,7 @@ import pyarrow.parquet as pq
 
 from sakin.core.errors import RecipeError, suggest
 from sakin.stores.text_files import read_text
+from sakin.text.tables import table_rows
 
 _FORMAT = re.compile(r"\.(jsonl|ndjson|json|csv|tsv|parquet|txt|md)(?:\.(?:gz|bz2|zst))?\Z", re.IGNORECASE)
 _ID_FIELDS = ("id", "task_id", "q_id", "question_id")
@@ -81,18 +80,17 @@ def _rows(file: Path, kind: str, fields: Sequence[str], setting: str) -> Iterato
 
 
 def _table(text: str, kind: str, fields: Sequence[str]) -> Iterator[tuple[str, Row]]:
-    """Many have no header, so the first row is one only where fields are named. Columns count from 1."""
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    counted = "\t" if kind == "tsv" else re.sub('"[^"]*"', "", text[:4096]).lstrip().partition("\n")[0]
-    delimiter = max(",;\t", key=counted.count)
-    # A TSV file's quotes are often just text, and an odd one would swallow the rows below it.
-    plain = kind == "tsv" and any(line.count('"') % 2 for line in text.split("\n")) and '""' not in text
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, quotechar=None if plain else '"')
-    rows = filter(any, reader)
-    header = [name.strip() for name in next(rows, [])] if not all(map(str.isdecimal, fields)) else []
-    for row in rows:
+    """Many have no header, so one is looked for only where fields are named. Columns count from 1."""
+    rows, header = list(table_rows(text, is_tsv=kind == "tsv")), list[str]()
+    if rows and not all(map(str.isdecimal, fields)):
+        wanted = {field.casefold(): field for field in fields}
+        headers = ([wanted.get(cell.strip().casefold(), cell.strip()) for cell in row] for _, row in rows)
+        # A title may stand above it.
+        at, header = next(((at, each) for at, each in enumerate(headers) if {*fields} <= {*each}), (0, rows[0][1]))
+        del rows[: at + 1]
+    for line, row in rows:
         cells = [*row, *[""] * (len(header) - len(row))]
-        yield f"line {reader.line_num}", dict(zip(header or map(str, range(1, len(row) + 1)), cells, strict=False))
+        yield f"line {line}", dict(zip(header or map(str, range(1, len(row) + 1)), cells, strict=False))
 
 
 def _json_rows(text: str, place: str) -> Iterator[tuple[str, Row]]:
@@ -103,7 +101,8 @@ def _json_rows(text: str, place: str) -> Iterator[tuple[str, Row]]:
         try:
             value, at = decoder.raw_decode(text, start.start())
         except (json.JSONDecodeError, RecursionError) as error:
-            raise RecipeError(f"{place}:{getattr(error, 'lineno', line)}: not valid JSON") from None
+            cause = getattr(error, "msg", "nested too deeply")
+            raise RecipeError(f"{place}:{getattr(error, 'lineno', line)}: not valid JSON ({cause})") from None
         rows = value if isinstance(value, list) else [value]
         for number, row in enumerate(rows, 1):
             yield f"item {number}" if rows is value else f"line {line}", row if isinstance(row, dict) else {"text": row}

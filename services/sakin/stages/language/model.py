@@ -34,7 +34,8 @@ class LanguageModel:
     def identify(self, sample: str) -> list[Guess]:
         """Languages and scores, best first. What the model takes for no language lowers all of them."""
         scores: dict[str, float] = {}
-        for score, label in self._model.predict(sample, _LEAST_SCORE) if sample.strip() else ():
+        # fastText knows only ASCII's spaces.
+        for score, label in self._model.predict(sample.replace("\xa0", " "), _LEAST_SCORE) if sample.strip() else ():
             if code := self._codes.get(label):
                 scores[code] = min(scores.get(code, 0.0) + score, 1.0)
         return ranked(scores) or [(UNDETERMINED, 0.0)]
