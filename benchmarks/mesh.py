@@ -21,7 +21,8 @@ from sakin.core.layout import part_name
 from sakin.core.ledger import Ledger
 from sakin.publish.receipt import Receipt, Shard
 from sakin.stores.objects import open_store
-from sakin.stores.redis_index import RedisIndex, RedisServer
+from sakin.stores.redis_index import RedisIndex
+from sakin.stores.redis_server import RedisServer
 from tests.mesh.harness import STAGES, Mesh
 from tests.samples import prose, write_jsonl
 from tests.servers import start_kafka, start_minio, start_redis, wait_until
@@ -29,7 +30,7 @@ from tests.servers import start_kafka, start_minio, start_redis, wait_until
 APART = ["control", "ingest", *STAGES.split("+")[1:], "publish"]
 LAYOUTS = {
     "a service a stage": APART,
-    "two groups": ["control", "ingest+url+extract", "language+normalize+quality+safety+pii", "dedup", "publish"],
+    "two groups": ["control", "ingest+url+extract", "language+normalize+code+quality+safety+pii", "dedup", "publish"],
     "one group": ["control", f"ingest+{STAGES}", "publish"],
 }
 COPIES = 4

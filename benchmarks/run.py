@@ -5,7 +5,6 @@ python -m benchmarks.run DATA [SECTION...]
 
 import json
 import os
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -13,13 +12,13 @@ from itertools import product
 from pathlib import Path
 
 from benchmarks.inputs import Inputs, read_pages
-from benchmarks.measure import ROOT, SAKIN, measure, peer, sakin_run
+from benchmarks.measure import peer, sakin_run
 from benchmarks.sections import run_sections
 from sakin import Document, Dropped, Keep, Pipeline
 from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
-from tests.samples import prose, write_jsonl
+from tests.samples import write_jsonl
 
 
 def stage(recipe: str, name: str):
@@ -98,28 +97,6 @@ def japanese(inputs: Inputs) -> None:
         print(f"{count:5} {kind:11} sakin: {mine:24} HojiChar: {other}")
 
 
-def recipes(inputs: Inputs) -> None:
-    """Each further recipe through `sakin run`, on input of its kind."""
-    one_line = write_jsonl(inputs.scratch / "one.jsonl", [{"text": prose(0), "prompt": "Ｈi", "response": "Hello"}])
-    japanese_texts = [text for group in inputs.japanese_texts().values() for text in group]
-    sources = {
-        "japanese": write_jsonl(inputs.scratch / "ja.jsonl", japanese_texts * 10),
-        "multilingual": inputs.pages,
-        "code": next((ROOT / ".peers/datatrove").glob("lib/*/site-packages")),
-        "sft": inputs.chats(),
-        "documents": inputs.office_files(),
-    }
-    for recipe, source in sources.items():
-        start_up = min(sakin_run(one_line, f"--recipe={recipe}").cpu for _ in range(2))
-        with tempfile.TemporaryDirectory() as output:
-            usage = measure([*SAKIN, "run", source, "-o", output, f"--recipe={recipe}"])
-            ledger = json.loads(Path(output, "default/manifest.json").read_text())["ledger"]
-        each = (usage.cpu - start_up) / ledger["read"] * 1000
-        print(
-            f"{recipe:13}{each:6.2f} ms a record; {start_up:.1f} s start-up; kept {ledger['kept']} of {ledger['read']}"
-        )
-
-
 def early_drops(inputs: Inputs) -> None:
     """What is lost by dropping pages for their language before they are extracted."""
     for name, settings in (("web", {}), ("German", {"language.keep": "de", "quality.enabled": False})):
@@ -155,24 +132,6 @@ def scaling(inputs: Inputs) -> None:
         print(f"{name}, ten times the pages: {speed_up}; {max(one.peak_mb, two.peak_mb):.0f} MB")
 
 
-def lines(inputs: Inputs) -> None:
-    """Half a million short JSONL lines."""
-    count = 500_000
-    source = inputs.short_lines(count)
-    for name, options in (("web", []), ("--only dedup", ["--only=dedup"])):
-        usage = sakin_run(source, *options)
-        print(f"{name}: {usage.cpu / count * 1e6:.0f} µs a line, {usage.peak_mb:.0f} MB")
-
-
-def start_up(inputs: Inputs) -> None:
-    """Wall time, the median of five."""
-    for name, run in (
-        ("--help", lambda: measure([*SAKIN, "--help"])),
-        ("one page", lambda: sakin_run(inputs.one_page)),
-    ):
-        print(f"{name}: {statistics.median(run().wall for _ in range(5)):.2f} s")
-
-
 def block_list(inputs: Inputs) -> None:
     """What a list of five million domains adds to a one-page run."""
     domains = inputs.scratch / "domains"
@@ -187,6 +146,4 @@ def block_list(inputs: Inputs) -> None:
 
 
 if __name__ == "__main__":
-    run_sections(
-        __doc__, [start_up, peers, rules, japanese, recipes, early_drops, large_pages, scaling, lines, block_list]
-    )
+    run_sections(__doc__, [peers, rules, japanese, early_drops, large_pages, scaling, block_list])

@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 from sakin.mesh.broker import Broker
 from sakin.mesh.lifecycle import Lifecycle
 from sakin.mesh.settings import MeshSettings
-from sakin.stores.redis_index import RedisServer
+from sakin.stores.redis_server import RedisServer
 from sakin.v1 import stage_pb2 as api
 from sakin.v1.document_pb2 import Document
 from tests.mesh.harness import STAGES

@@ -10,7 +10,8 @@ import redis
 from sakin import Unavailable
 from sakin.stores.band_index import NOBODY, MemoryIndex
 from sakin.stores.disk_index import DiskIndex
-from sakin.stores.redis_index import IndexBehind, RedisIndex, RedisServer
+from sakin.stores.redis_index import IndexBehind, RedisIndex
+from sakin.stores.redis_server import RedisServer
 
 
 def redis_index(server, **options):

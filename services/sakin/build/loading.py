@@ -75,17 +75,13 @@ def manifest_of(snapshot: str) -> dict[str, Any]:
 
 def batches_of(unit: Unit, spec: Spec) -> Iterator[Batch]:
     pipeline = masking(on=spec.inputs[unit.input].mask and not unit.is_masked)
-    reader = SourceReader(unit.source, pipeline.recipe, Cursor())
-    while not reader.cursor.finished:
-        batch = reader.next_batch().parsed()
+    for raw in SourceReader(unit.source, pipeline.recipe, Cursor()):
+        batch = raw.parsed()
         if unread := [problem.message for problem in batch.problems if problem.unread_from is not None]:
             # A mix without that file would be another mix.
             message = unread[0].replace("--text-field", f"inputs.{unit.input}.text_field")
             raise InputError(masking().masker.mask(message))
-        pipeline.refuse_unextracted(batch)
-        pipeline.filter(batch, list(pipeline.stages))
-        pipeline.mask(batch, samples=0)
-        yield batch
+        yield pipeline.clean(batch)
 
 
 def _signal(document: Document, name: str) -> float | None:

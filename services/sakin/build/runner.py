@@ -10,11 +10,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from sakin.build import assembly, schedule
+from sakin.build.accounts import ledgers_of, portions_of
 from sakin.build.allocation import Allotment, allocate
 from sakin.build.corpus import Chunk, Corpus, Workplace
 from sakin.build.encoding import Vocabulary, encode
@@ -28,7 +28,6 @@ from sakin.build.steps import Steps, process_pool, ray_cluster
 from sakin.core import layout
 from sakin.core.errors import InputError, RecipeError, SakinError
 from sakin.core.layout import HOLDOUT
-from sakin.core.ledger import Ledger
 from sakin.recipes.layers import Assignments
 from sakin.stores.lease import exclusive_folder
 from sakin.stores.objects import ObjectStore, open_store
@@ -103,8 +102,8 @@ class _Build:
         if spec.output.format == "megatron":
             _write_blends(store, shards)
         given = {(phase, group): size for phase, group, size in made["given"]}
-        inputs, ledger = _ledgers(spec, scattered)
-        mix = _portions(
+        inputs, ledger = ledgers_of(spec, scattered)
+        mix = portions_of(
             allotments, {(phases[phase], group): size for (phase, group), size in given.items() if phase >= 0}
         )
         misses = [
@@ -169,31 +168,6 @@ def _write_blends(store: ObjectStore, shards: Sequence[assembly.PlannedShard]) -
         store.write(f"{prefix}blend.txt", "".join(lines).encode())
 
 
-def _ledgers(spec: Spec, figures: Sequence[dict[str, Any]]) -> tuple[dict[str, Ledger], Ledger]:
-    inputs, whole = {name: Ledger() for name in spec.inputs}, Ledger()
-    for each in figures:
-        ledger = Ledger(read=each["read"], kept=each["read"] - sum(count for *_, count in each["dropped"]))
-        for stage, reason, count in each["dropped"]:
-            ledger.count_drop(stage, reason, count)
-        inputs[each["source"]].add(ledger)
-        whole.add(ledger)
-    order = ["read", *type(spec.passes).model_fields, HOLDOUT, assembly.MIX]
-    whole.dropped = {stage: whole.dropped[stage] for stage in sorted(whole.dropped, key=order.index)}
-    return inputs, whole
-
-
-def _portions(allotments: Sequence[Allotment], given: dict[tuple[str, str], int] | None = None) -> list[Portion]:
-    portions = []
-    for phase, group, available, tokens, share in allotments:
-        portions.append(Portion(phase=phase, group=group, available=available, planned=tokens, planned_share=share))
-        if given is not None:
-            portions[-1].tokens = given.get((phase, group), 0)
-            portions[-1].share = given.get((phase, group), 0) / max(
-                sum(given[key] for key in given if key[0] == phase), 1
-            )
-    return portions
-
-
 def _leave_a_note(units: Sequence[Unit], location: str) -> None:
     """So that `sakin erase` on a snapshot can name this build. A snapshot may be read-only."""
     key = f"{layout.BUILDS}/{hashlib.sha256(os.fsencode(location)).hexdigest()[:16]}.json"
@@ -206,11 +180,11 @@ def plan_dataset(spec: str | os.PathLike[str], *, set: Assignments = (), workers
     """The mix that a build would have. Inputs with a path are read and counted, in a temporary folder."""
     job = _Build(load_spec(Path(spec), set), "\0")
     if not job.units:
-        return _portions(job.allotments(None))
+        return portions_of(job.allotments(None))
     if job.spec.work:
         Path(job.spec.work).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=job.spec.work) as folder, job.corpus(Path(folder), workers) as (corpus, _):
-        return _portions(job.allotments(corpus))
+        return portions_of(job.allotments(corpus))
 
 
 def build_dataset(

@@ -1,40 +1,34 @@
 """Runs a recipe's stages over a batch. Counting, timing, errors and masking are written here, once."""
 
-import logging
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sakin.core.attempts import verdicts_of
 from sakin.core.batch import Batch
 from sakin.core.chat import restore_turns
 from sakin.core.choice import Chosen, StageChoice
 from sakin.core.document import Document
-from sakin.core.errors import Misconfigured, RecipeError, Unavailable
+from sakin.core.errors import RecipeError
 from sakin.core.layout import COLUMNS
 from sakin.core.ledger import DEDUP, READ
 from sakin.core.masking import mask_envelope
-from sakin.core.progress import reporting_to
 from sakin.core.recipe import Recipe
 from sakin.core.sampling import DROP_SAMPLES, SAMPLE_CHARACTERS, sample_rank
 from sakin.core.stage import NO_BAND, NO_MASKER, Bander, LanguageScreen, Masker, Stage
-from sakin.core.verdict import Drop, Dropped, Keep, Verdict, apply_verdict, is_well_formed
+from sakin.core.verdict import ERROR, Drop, Dropped, Keep, Verdict, apply_verdict
 
-log = logging.getLogger("sakin")
-
-ERROR = "error"
 NOT_EXTRACTED = "not_extracted"
 OPTED_OUT, PROTECTED = "opted_out", "protected_work"
 EXTRACT, LANGUAGE, PII = "extract", "language", "pii"
 
-_OUTAGE_SECONDS = 600
-_FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 15
 # A text that broke a stage could break the masker too, and an opt-out or a right covers samples.
 NEVER_SAMPLED = (ERROR, OPTED_OUT, PROTECTED)
 _UNTOUCHED: Verdict = Keep()
@@ -83,6 +77,13 @@ class Pipeline:
         drop = cast(LanguageScreen, stage).screen(document, declared, preview)
         return drop if drop and drop.language and choice.choose(document, drop.language[0]) is stage else None
 
+    def clean(self, batch: Batch, samples: int = 0) -> Batch:
+        """Every stage but dedup, and masking, where no watchdog is kept."""
+        self.refuse_unextracted(batch)
+        self.filter(batch, list(self.stages))
+        self.mask(batch, samples)
+        return batch
+
     def refuse_unextracted(self, batch: Batch) -> None:
         if not self._extracts:
             _apply(batch, READ, [Keep() if each.html is None else Drop(NOT_EXTRACTED) for each in batch.documents])
@@ -107,7 +108,7 @@ class Pipeline:
 
         def judge(stage: Chosen, places: Sequence[int]) -> None:
             group = [documents[at] for at in places]
-            found = _verdicts(stage, group, heartbeat) if isinstance(stage, Stage) else [_UNTOUCHED] * len(group)
+            found = verdicts_of(stage, group, heartbeat) if isinstance(stage, Stage) else [_UNTOUCHED] * len(group)
             for at, verdict in zip(places, found, strict=True):
                 verdicts[at] = _with_every_turn(verdict, documents[at]) if self._chats else verdict
 
@@ -204,42 +205,3 @@ def _apply(batch: Batch, stage: str, verdicts: Sequence[Verdict]) -> None:
         else:
             left.append(document)
     batch.documents = left
-
-
-def _verdicts(stage: Stage[Any], documents: Sequence[Document], heartbeat: Callable[[], None]) -> list[Verdict]:
-    """A document becomes an error drop only after it has failed twice alone."""
-    for _ in range(1 if len(documents) > 1 else 2):
-        try:
-            return _wait_out_outages(stage, documents, heartbeat)
-        except Unavailable:
-            raise
-        except Exception as error:
-            detail = f"{type(error).__name__}: {error}"
-    if len(documents) == 1:
-        return [Drop(ERROR, detail=detail)]
-    return [_verdicts(stage, [document], heartbeat)[0] for document in documents]
-
-
-def _wait_out_outages(stage: Stage[Any], documents: Sequence[Document], heartbeat: Callable[[], None]) -> list[Verdict]:
-    deadline, pause = time.monotonic() + _OUTAGE_SECONDS, _FIRST_PAUSE
-    while True:
-        heartbeat()
-        try:
-            with reporting_to(heartbeat):
-                verdicts = stage.process(documents)
-        except Unavailable as outage:
-            if isinstance(outage, Misconfigured) or time.monotonic() > deadline:
-                raise
-            if pause == _FIRST_PAUSE:
-                log.warning(
-                    "%s; trying again for up to %d minutes",
-                    stage.masker_for(documents[0]).mask(str(outage)),
-                    _OUTAGE_SECONDS // 60,
-                )
-            heartbeat()
-            time.sleep(pause)
-            pause = min(2 * pause, _LONGEST_PAUSE)
-            continue
-        if len(verdicts) != len(documents) or not all(map(is_well_formed, verdicts)):
-            raise TypeError("each document needs a Keep or a Drop, with numbers as its figures and a reason_like_this")
-        return verdicts

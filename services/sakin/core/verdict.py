@@ -6,6 +6,8 @@ from typing import Any
 
 from sakin.core.document import Document
 
+ERROR = "error"  # the reason of a document that has broken a stage
+
 
 @dataclass(slots=True)
 class Keep:

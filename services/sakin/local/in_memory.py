@@ -80,9 +80,7 @@ class Pipeline:
         return len(document.html or document.text)
 
     def _outcomes(self, batch: Batch) -> list[Document | Dropped]:
-        self._stages.refuse_unextracted(batch)
-        self._stages.filter(batch, list(self._stages.stages))
-        self._stages.mask(batch, samples=_BATCH_DOCUMENTS)
+        self._stages.clean(batch, samples=_BATCH_DOCUMENTS)
         bands, left = self._stages.bands(batch), {document.position: document for document in batch.documents}
         positions = np.array(list(left), np.int64)
         self._index.offer(batch.header.part, bands, positions)

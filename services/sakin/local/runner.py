@@ -11,8 +11,9 @@ from typing import get_args
 from sakin.core.errors import InputError, SakinError, suggest
 from sakin.core.layout import ShardFormat
 from sakin.core.ledger import READ, Ledger
-from sakin.core.pipeline import ERROR, Pipeline
+from sakin.core.pipeline import Pipeline
 from sakin.core.source import InputFile
+from sakin.core.verdict import ERROR
 from sakin.local.scheduler import Progress, Scheduler
 from sakin.local.workspace import Workspace
 from sakin.publish.manifest import Manifest

@@ -27,7 +27,8 @@ from sakin.recipes.resolve import load_recipe
 from sakin.sources.inputs import expand_inputs
 from sakin.sources.listings import snapshot_name
 from sakin.stores.allowed import only_from
-from sakin.stores.redis_index import RedisIndex, RedisServer
+from sakin.stores.redis_index import RedisIndex
+from sakin.stores.redis_server import RedisServer
 from sakin.v1 import control_pb2 as api
 
 

@@ -14,7 +14,8 @@ from sakin.mesh.settings import PUBLISH
 from sakin.publish.duplicates import find_duplicates, gather_bands
 from sakin.publish.part_files import pack_arrays, read_bands, read_receipt, stored_parts, unpack_arrays, write_bands
 from sakin.publish.staging import read_rows, read_summary
-from sakin.stores.redis_index import IndexBehind, RedisIndex, RedisServer
+from sakin.stores.redis_index import IndexBehind, RedisIndex
+from sakin.stores.redis_server import RedisServer
 
 log = logging.getLogger("sakin")
 

@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from sakin.mesh.engine import Advanced, Ingest, Refusal, SourceFailure
+from sakin.mesh.engine import Refusal
 from sakin.mesh.jobs import Job, Reading
 from sakin.mesh.lifecycle import Stopping
 from sakin.mesh.relay import Relay
 from sakin.mesh.sandbox import Unworkable
 from sakin.mesh.settings import INGEST
+from sakin.mesh.tasks import Advanced, Ingest, SourceFailure
 from sakin.v1.topics_pb2 import Envelope
 
 _CHECKPOINT_SECONDS = 5

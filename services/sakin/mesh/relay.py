@@ -7,11 +7,12 @@ from collections.abc import Callable
 from sakin.core.layout import part_name
 from sakin.mesh import metrics
 from sakin.mesh.broker import DEAD_LETTERS, LARGEST_BODY, Broker
-from sakin.mesh.engine import Advance, Advanced, Refusal
+from sakin.mesh.engine import Refusal
 from sakin.mesh.jobs import Job, Jobs
 from sakin.mesh.lifecycle import Lifecycle
 from sakin.mesh.sandbox import Sandbox, Unworkable
 from sakin.mesh.settings import INGEST
+from sakin.mesh.tasks import Advance, Advanced
 from sakin.v1.topics_pb2 import Envelope
 
 log = logging.getLogger("sakin")

@@ -7,7 +7,8 @@ from typing import Any
 
 from sakin.core.errors import SakinError
 from sakin.mesh import metrics
-from sakin.mesh.engine import Advance, Describe, Engine, Ingest, Judge, Resolve
+from sakin.mesh.engine import Engine
+from sakin.mesh.tasks import Advance, Describe, Ingest, Judge, Resolve
 from sakin.workers.process import MOST_UNEXPLAINED_DEATHS, Death, WorkerProcess
 
 

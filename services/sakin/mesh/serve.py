@@ -16,7 +16,6 @@ from sakin.mesh.broker import DEAD_LETTERS, Broker
 from sakin.mesh.consumer import Consumer, Handler
 from sakin.mesh.control import Control
 from sakin.mesh.decider import Decider
-from sakin.mesh.engine import Describe, Resolve
 from sakin.mesh.feeds import Watcher, follow_common_crawl
 from sakin.mesh.ingest import Ingester
 from sakin.mesh.jobs import Jobs
@@ -26,8 +25,9 @@ from sakin.mesh.relay import Relay
 from sakin.mesh.sandbox import Sandbox
 from sakin.mesh.settings import CONTROL, CONTROL_PORT, INGEST, PUBLISH, MeshSettings
 from sakin.mesh.stage_service import StageService
+from sakin.mesh.tasks import Describe, Resolve
 from sakin.recipes.stage_classes import BUILT_IN
-from sakin.stores.redis_index import RedisServer
+from sakin.stores.redis_server import RedisServer
 from sakin.v1 import control_pb2, stage_pb2
 
 log = logging.getLogger("sakin")

@@ -9,12 +9,13 @@ import orjson
 
 from sakin.core.errors import InputError, SnapshotError
 from sakin.core.ledger import DEDUP
-from sakin.mesh.engine import Describe, Judge
 from sakin.mesh.jobs import Job, Jobs, Watermark
 from sakin.mesh.sandbox import Sandbox
+from sakin.mesh.tasks import Describe, Judge
 from sakin.publish.duplicates import EXACT, NEAR, find_duplicates
 from sakin.stores.band_index import NOBODY, Bands, MemoryIndex
-from sakin.stores.redis_index import IndexBehind, RedisIndex, RedisServer
+from sakin.stores.redis_index import IndexBehind, RedisIndex
+from sakin.stores.redis_server import RedisServer
 from sakin.v1 import stage_pb2 as api
 from sakin.v1.document_pb2 import Drop
 

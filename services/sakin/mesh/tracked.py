@@ -12,9 +12,9 @@ from sakin.core.batch import Cursor
 from sakin.core.errors import SnapshotError
 from sakin.core.funnel import funnel_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import ERROR
 from sakin.core.source import InputFile, Source
 from sakin.core.stage import Masker
+from sakin.core.verdict import ERROR
 from sakin.mesh import metrics
 from sakin.mesh.broker import DEAD_LETTERS, Broker
 from sakin.mesh.jobs import Job, Jobs, Reading, State, Watermark

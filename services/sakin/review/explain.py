@@ -68,9 +68,7 @@ def explain_files(inputs: Sequence[str], recipe: Recipe, text_field: str, first:
 
 
 def _records(source: Source, pipeline: Pipeline, cursor: Cursor, first: int = 0) -> Iterator[Batch]:
-    reader = SourceReader(source, pipeline.recipe, cursor)
-    while not reader.cursor.finished:
-        raw = reader.next_batch()
+    for raw in SourceReader(source, pipeline.recipe, cursor):
         for problem in raw.problems:
             log.warning("problem: %s", pipeline.masker.mask(problem.message))
         for record in (record for record in raw.records if record.number >= first):

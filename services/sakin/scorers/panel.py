@@ -5,10 +5,9 @@ from importlib import import_module
 from typing import Any
 
 from sakin.core.document import Document
-from sakin.core.pipeline import ERROR
 from sakin.core.rule import bounded, first_broken
 from sakin.core.stage import MaskerFor
-from sakin.core.verdict import Drop, Keep
+from sakin.core.verdict import ERROR, Drop, Keep
 from sakin.scorers.scorer import Scorer
 from sakin.scorers.settings import Scorers
 

@@ -1,7 +1,7 @@
 """Cuts a source into parts and batches by fixed counts, so that every reading cuts it alike."""
 
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -9,11 +9,10 @@ from typing import NamedTuple
 from sakin.core.batch import Batch, BatchHeader, Cursor
 from sakin.core.document import Document, position_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import ERROR
 from sakin.core.recipe import Recipe
 from sakin.core.sampling import draw
 from sakin.core.source import InputFile, Problem, Source
-from sakin.core.verdict import Drop, Dropped
+from sakin.core.verdict import ERROR, Drop, Dropped
 from sakin.sources.file_reader import FileReader
 from sakin.sources.records import DAMAGED, FailedRead, ReadOptions, Record, Refused, UnreadableFile
 
@@ -81,8 +80,9 @@ class SourceReader:
         self._file_reader: FileReader | None = None
         self._items = self._read_files()
 
-    def close(self) -> None:
-        self._items.close()
+    def __iter__(self) -> Iterator[RawBatch]:
+        while not self.cursor.finished:
+            yield self.next_batch()
 
     def next_batch(self) -> RawBatch:
         started, start, share = time.process_time(), self.cursor, self.source.share
@@ -130,7 +130,7 @@ class SourceReader:
         before, after = self._bytes_before[self._file_number : self._file_number + 2]
         return (before + (after - before) * self._file_reader.progress()) / self._bytes_before[-1]
 
-    def _read_files(self) -> Generator[Record | Problem, None, None]:
+    def _read_files(self) -> Iterator[Record | Problem]:
         while self._file_number < len(self.source.files):
             yield from self._read_file(self.source.files[self._file_number])
             self._file_number, self._item = self._file_number + 1, 0

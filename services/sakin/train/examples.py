@@ -30,12 +30,8 @@ def _documents(inputs: Sequence[str], pipeline: Pipeline, text_field: str) -> It
     files = expand_inputs(inputs, "\0", log.warning, pipeline.recipe.read.content)
     ledger = Ledger()
     for source in group_into_sources(files, 0, text_field, "id", pipeline.masker.mask):
-        reader = SourceReader(source, pipeline.recipe, Cursor())
-        while not reader.cursor.finished:
-            batch = reader.next_batch().parsed()
-            pipeline.refuse_unextracted(batch)
-            pipeline.filter(batch, list(pipeline.stages))
-            pipeline.mask(batch, samples=0)
+        for raw in SourceReader(source, pipeline.recipe, Cursor()):
+            batch = pipeline.clean(raw.parsed())
             ledger.add(batch.ledger())
             for problem in batch.problems:
                 log.warning("problem: %s", problem.message)

@@ -7,8 +7,8 @@ from functools import partial
 from sakin.core.batch import Batch
 from sakin.core.document import position_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import ERROR, Observer, Pipeline, timed, unobserved
-from sakin.core.verdict import Drop, Dropped
+from sakin.core.pipeline import Observer, Pipeline, timed, unobserved
+from sakin.core.verdict import ERROR, Drop, Dropped
 from sakin.sources.batches import RawBatch
 from sakin.workers.process import Death
 from sakin.workers.watchdog import Watchdog

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from sakin.core.document import LINKED_HOSTS, Document
 from sakin.core.errors import RecipeError
-from sakin.core.pipeline import ERROR
 from sakin.core.rule import Rule, bounded
 from sakin.core.stage import Stage
-from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.core.verdict import ERROR, Drop, Keep, Verdict
 from sakin.scorers.panel import Panel, verdicts_of
 from sakin.stages.safety.settings import LINK_FARM, STUFFING, SafetySettings, WordList
 from sakin.stages.safety.spam_signals import hosts_in, keyword_share
