@@ -96,6 +96,27 @@ def test_look_alikes_are_unchanged(text):
     assert masker().mask(text) == text
 
 
+@pytest.mark.parametrize(
+    ("table", "masked"),
+    [
+        (
+            "| Who | Stock | Phone | SSN |\n|---|---|---|---|\n| A | 7 | none | none |\n| B | 81234567 | {} | {} |",
+            {"4155550123": "PHONE", "536904399": "SSN"},
+        ),
+        ("名前\t電話番号\tマイナンバー\n甲\t{}\t{}", {"0312345678": "PHONE", "621498320257": "MY_NUMBER"}),
+        (
+            "Staff\nWho Phone Fax Town of their office\nA. Person of Accounts {} {} Leeds\nB {} - Hull",
+            {"4155550123": "PHONE", "4155550124": "PHONE", "4155550125": "PHONE"},
+        ),
+        ("Tel: {} / {}, 81234567 served", {"4155550123": "PHONE", "4155550124": "PHONE"}),
+        ("Who | Phone\nA | none\n\nThe town of the office | 81234567", {}),
+        ("Give our office a call whenever you like\nWe have sold 81234567 pans.", {}),
+    ],
+)
+def test_a_heading_tells_what_the_digits_below_it_are(table, masked):
+    assert masker().mask(table.format(*masked)) == table.format(*(f"[{marker}]" for marker in masked.values()))
+
+
 def test_kinds_can_be_chosen_and_are_counted():
     text = "a@example.com and b@example.com, or +44 20 7946 0958"
     assert outcome(text, "pii", kinds="phone") == "a@example.com and b@example.com, or [PHONE]"

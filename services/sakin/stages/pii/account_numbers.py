@@ -42,7 +42,7 @@ def cards(window: Window) -> Iterator[Span]:
     for match in window.matches(_CARD):
         start, end = match.span()
         longer = _LAST_GROUP.match(window.text, end) if match[2] else None
-        named = window.follows(_CARD_WORDS, start)
+        named = window.is_called(_CARD_WORDS, start)
         in_address = window.text[start - 1 : start] in ("/", "=", "_", "#", "-")
         other_number = _MAYBE_OTHER_NUMBER if match[0].isdigit() else OTHER_NUMBER
         for stop in [end, longer.end()] if longer else [end]:
@@ -55,7 +55,7 @@ def cards(window: Window) -> Iterator[Span]:
 
 def social_security_numbers(window: Window) -> Iterator[Span]:
     for match in window.matches(_SSN):
-        if window.follows(_SSN_WORDS, match.start()) or (
+        if window.is_called(_SSN_WORDS, match.start()) or (
             match[1] == "-" and ssn.is_valid(match[0]) and not window.follows(OTHER_NUMBER, match.start())
         ):
             yield window.span("ssn", *match.span())
@@ -65,7 +65,7 @@ def my_numbers(window: Window) -> Iterator[Span]:
     for match in window.matches(_MY_NUMBER):
         # One number in ten passes the check, so it also takes the name, or the card's grouping in Japanese text.
         grouped = match[1] and window.is_near(_KANA, match.start()) and not window.follows(OTHER_NUMBER, match.start())
-        if (grouped or window.follows(_MY_NUMBER_WORDS, match.start())) and my_number.is_valid(match[0]):
+        if (grouped or window.is_called(_MY_NUMBER_WORDS, match.start())) and my_number.is_valid(match[0]):
             yield window.span("my_number", *match.span())
 
 

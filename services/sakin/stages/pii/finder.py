@@ -5,6 +5,7 @@ from functools import cache
 
 from sakin.stages.pii import account_numbers, addresses, candidates, emails, ip_addresses, phones, secrets
 from sakin.stages.pii.issued_secrets import RuleSet
+from sakin.stages.pii.tables import Tables
 from sakin.stages.pii.window import Span, Window
 from sakin.text.characters import to_chars
 
@@ -43,9 +44,10 @@ def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = 
     found = [span for hint, search in _SEARCHES.items() if hints & hint for span in search(text)] if hints else []
     if "address" in kinds and not text.isascii():
         found += addresses.postal_addresses(text)
+    tables = Tables(text) if "\n" in text else None
     for shape, start, end in candidates.find_candidates(chars):
         if validators[shape]:
-            window = Window(text, start, end)
+            window = Window(text, start, end, tables.heading(start) if tables and shape == candidates.NUMBER else "")
             for validate in validators[shape]:
                 found += validate(window)
             if secret_rules and shape == candidates.LONG_TOKEN:

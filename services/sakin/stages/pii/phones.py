@@ -89,15 +89,21 @@ def _phone_spans(window: Window) -> Iterator[tuple[int, int]]:
         if _count_digits(match[0]) >= _FULL_LENGTH and _is_valid(match[0].replace("・", "-"), *_TRUNK_REGIONS)
     ]
     yield from (span for span in national if not window.follows(OTHER_NUMBER, span[0]))
-    for match in window.matches(_ANY_FORMAT):
+    at, last_digits = max(window.start - 2, 0), 0
+    while match := _ANY_FORMAT.search(window.text, at, window.end + 2):
         start, run = match.start(), match[0]
         number = _international(run) if "+" in run else None
-        labelled = window.follows(_PHONE_WORDS, start) or _LABEL_AFTER.match(window.text, match.end())
-        if not number and labelled and not _NOT_A_PHONE.match(run):
+        labelled = window.is_called(_PHONE_WORDS, start) or _LABEL_AFTER.match(window.text, match.end())
+        if not number and (labelled or last_digits) and not _NOT_A_PHONE.match(run):
             whole = [window.text[start:end] for begin, end in national if begin == start]
-            number = next(iter(whole or _readings(run)), None)
+            # A second number shares the label of the first, if it is as long.
+            readings = (each for each in whole or _readings(run) if labelled or _count_digits(each) == last_digits)
+            number = next(readings, None)
         if number and not window.text.startswith(_COUNTERS, start + len(number)):
             yield start, start + len(number)
+            at, last_digits = start + len(number), _count_digits(number)
+        else:
+            at, last_digits = match.end(), 0
 
 
 def phones(window: Window) -> Iterator[Span]:
