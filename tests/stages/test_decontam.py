@@ -147,6 +147,29 @@ def test_protected_works_are_dropped_without_a_sample(tmp_path, out):
     assert "decontam.protected_works[0]" in result.manifest.models
 
 
+def test_an_earlier_stage_publishes_no_sample_of_a_protected_work(tmp_path, out):
+    (tmp_path / "novel.txt").write_text(prose(7, 200))
+    source = write_jsonl(tmp_path / "rows.jsonl", [prose(7, 200)[900:1100], prose(8)[:200]])
+    result = sakin.run(source, out, set={"decontam.protected_works": tmp_path / "novel.txt"})
+    assert [(row["stage"], row["text"]) for row in dropped(result)] == [
+        ("quality", None),
+        ("quality", prose(8)[:200].strip()),
+    ]
+
+
+@pytest.mark.parametrize(
+    "aside",
+    [{"reasoning_content": LONG}, {"tool_calls": [{"function": {"arguments": json.dumps({"query": JAPANESE})}}]}],
+)
+def test_a_chat_is_searched_beyond_its_turns(quiz, aside):
+    def chat(**more):
+        return {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello", **more}]}
+
+    clean, tainted = Pipeline("sft", set={"decontam.benchmarks": quiz}).judge([chat(name="A"), chat(**aside)])
+    assert isinstance(clean, Document)
+    assert tainted.drop.reason == "contaminated"
+
+
 @given(st.integers(0, 10**6))
 def test_the_search_finds_what_plain_python_does(seed):
     rng, words = random.Random(seed), [f"w{letter}" for letter in "abcdef"]

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from sakin.core.document import Document
+from sakin.core.masking import is_json
 from sakin.core.override import as_label
 
 MESSAGES = "messages"
@@ -15,6 +16,7 @@ _LISTS = (MESSAGES, "conversations", "conversation", "contents")
 _PROMPTS, _RESPONSES = ("prompt", "instruction", "question", "input"), ("response", "completion", "output", "answer")
 CHAT_FIELDS = (*_LISTS, *_PROMPTS)
 _HISTORY = "history"
+_TURN = ("role", "content")
 _ROLES = {"human": USER, "gpt": ASSISTANT, "model": ASSISTANT, "bot": ASSISTANT}
 
 Fields = dict[str, Any]
@@ -100,6 +102,23 @@ def _as_message(given: Fields) -> Fields:
     return {"role": _ROLES.get(name, name), "content": given.get(content)} | rest
 
 
+def asides_of(record: Fields) -> Iterator[str]:
+    """What a chat's messages hold besides their turns, such as reasoning and the arguments of tool calls."""
+    for message in messages_of(record) if record else ():
+        yield from _strings([each for key, each in message.items() if key not in _TURN or not isinstance(each, str)])
+
+
+def _strings(value: Any) -> Iterator[str]:
+    waiting = [value]
+    while waiting:
+        if isinstance(each := waiting.pop(), dict | list):
+            waiting += reversed(each.values() if isinstance(each, dict) else each)
+        elif isinstance(each, str) and is_json(each):
+            waiting.append(orjson.loads(each))
+        elif isinstance(each, str) and each:
+            yield each
+
+
 def has_answer(record: Fields) -> bool:
     return any(
         message["role"].lower() not in (SYSTEM, USER, "tool", "developer")
@@ -114,7 +133,7 @@ def has_answer(record: Fields) -> bool:
 def pack_message(message: Fields) -> Fields:
     """For a column of one type: whatever is not a role or plain text goes into `extra`, as JSON."""
     content = message["content"]
-    extra = {key: value for key, value in message.items() if key not in ("role", "content")}
+    extra = {key: value for key, value in message.items() if key not in _TURN}
     if not isinstance(content, str | None):
         extra["content"], content = content, "\n\n".join(holder[key] for holder, key in message_slots(message))
     return {"role": message["role"], "content": content, "extra": orjson.dumps(extra).decode() if extra else None}

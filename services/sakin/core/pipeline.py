@@ -56,10 +56,12 @@ class Pipeline:
         """Loads the models and lists of every stage, or of those that one service hosts and needs."""
         self.recipe, names = recipe, [step.name for step in recipe.steps]
         needed = {*names} if hosted is None else {*hosted, *(_NEEDS[name] for name in hosted if name in _NEEDS)}
-        if any(
-            each.sends_text_out for step in recipe.steps if step.name in needed for each in recipe.settings_of(step)
-        ):
+        settings = [(step.name, each) for step in recipe.steps for each in recipe.settings_of(step)]
+        if any(name in needed and each.sends_text_out for name, each in settings):
             needed.add(PII)
+        self._barring = {name for name, each in settings if each.bars_samples}
+        if hosted is None or DEDUP in hosted:  # that service draws the samples
+            needed |= self._barring
         self._extracts = EXTRACT in names
         self._chats = recipe.read.content == "chat"
         steps = [step for step in recipe.steps if step.name in needed]
@@ -143,9 +145,13 @@ class Pipeline:
             for (_, reason), documents in by_reason.items():
                 documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
                 for rank, (document, masker) in enumerate(documents):
-                    text = document.text if rank < samples and reason not in NEVER_SAMPLED else ""
+                    text = document.text if rank < samples and self._may_sample(document, reason) else ""
                     document.segments = [_sample(masker, text)] if text else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]
+
+    def _may_sample(self, document: Document, reason: str) -> bool:
+        stages = (self.stages[name].choose(document) for name in self._barring)
+        return reason not in NEVER_SAMPLED and not any(stage and stage.bars_sample(document) for stage in stages)
 
     def bands(self, batch: Batch) -> NDArray[np.uint64]:
         """A row for each document that is left, filled up with NO_BAND; no columns if the recipe has no dedup."""

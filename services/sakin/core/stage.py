@@ -83,6 +83,10 @@ class StageSettings(Settings):
     def sends_text_out(self) -> bool:
         return False
 
+    @property
+    def bars_samples(self) -> bool:
+        return False
+
 
 S = TypeVar("S", bound=StageSettings)
 
@@ -143,6 +147,10 @@ class BaseStage(Generic[S]):
     def variant(cls, settings: Mapping[str, Any]) -> "type[BaseStage[Any]]":
         """Where one setting chooses between stages that have different settings."""
         return cls
+
+    def bars_sample(self, document: Document) -> bool:
+        """Whether a dropped document's text may not be published. Asked only where the settings bar samples."""
+        return False
 
 
 class Stage(BaseStage[S], ABC):

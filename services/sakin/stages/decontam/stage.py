@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
-from sakin.core.document import Document
+from sakin.core.chat import asides_of
+from sakin.core.document import SEGMENT_SEPARATOR, Document
 from sakin.core.errors import RecipeError
 from sakin.core.pipeline import PROTECTED
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Settings, Stage, StageSettings
@@ -63,6 +64,10 @@ class DecontamSettings(StageSettings):
             raise ValueError("give benchmarks or protected_works, or the index would be empty")
         return self
 
+    @property
+    def bars_samples(self) -> bool:
+        return self.enabled and bool(self.protected_works)
+
 
 class _Origin(NamedTuple):
     reason: str
@@ -102,7 +107,8 @@ class DecontamStage(Stage[DecontamSettings]):
 
     def judge(self, document: Document) -> Verdict:
         # One text, since a question and its choices may be a chat's turns.
-        matches = self.index.search(document.text)
+        asides = list(asides_of(document.metadata))
+        matches = self.index.search(SEGMENT_SEPARATOR.join([*document.segments, *asides]))
         signals, settings = {SIGNAL: float(len(matches))}, self.settings
         if len(matches) < settings.min_matches:
             return Keep(signals=signals)
@@ -112,10 +118,13 @@ class DecontamStage(Stage[DecontamSettings]):
         if settings.action == "flag":
             return Keep(signals=signals, metadata={FIELD: origin.name})
         # A chat without its question would teach nonsense.
-        if settings.action == "drop" or len(document.segments) > 1:
+        if settings.action == "drop" or len(document.segments) > 1 or asides:
             return drop
         left = without_sentences(document.text, [match[1:] for match in matches])
         return Keep([left], signals, metadata={FIELD: origin.name}) if left.strip() else drop
+
+    def bars_sample(self, document: Document) -> bool:
+        return any(self._origins[match.item].reason == PROTECTED for match in self.index.search(document.text))
 
 
 def _shortfall(setting: str, collection: Collection, items: int, findable: int) -> str | None:
