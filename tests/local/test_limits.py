@@ -4,7 +4,10 @@ import json
 import os
 import resource
 
+import docx
+import pptx
 import pytest
+from PIL import Image
 
 from sakin import Document, Pipeline
 from sakin.core.zstd import zstd
@@ -64,6 +67,20 @@ def test_a_word_of_a_million_characters_is_a_named_drop(capped, tmp_path, out):
     path = write_jsonl(tmp_path / "word.jsonl", [f"{prose(3)} {'word' * 250_000}"])
     assert capped(path, "-o", out, "--only=normalize,quality,safety,dedup").returncode == 0
     assert column(dropped(out / "default"), "reason") == ["long_words"]
+
+
+def test_the_pictures_of_office_files_do_not_pile_up(capped, tmp_path, out):
+    Image.new("RGB", (3000, 3000)).save(picture := str(tmp_path / "27-megabytes.bmp"))
+    word, deck = docx.Document(), pptx.Presentation()
+    word.add_picture(picture)
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.add_picture(picture, 0, 0)
+    (folder := tmp_path / "files").mkdir()
+    for ending, file in (("docx", word), ("pptx", deck)):
+        file.save(tmp_path / ending)
+        for number in range(35):
+            (folder / f"{number}.{ending}").hardlink_to(tmp_path / ending)
+    assert capped(folder, "-o", out, "--recipe=documents").returncode == 0
+    assert column(dropped(out / "default"), "reason") == ["no_text"] * 70
 
 
 def test_a_listing_or_recipe_that_expands_without_end_is_an_error(capped, tmp_path, out):

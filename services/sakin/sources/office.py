@@ -1,5 +1,6 @@
 """The text of PDF, Word, PowerPoint and CSV files."""
 
+import gc
 import io
 import re
 import zipfile
@@ -124,9 +125,14 @@ def _word_blocks(parent: Any) -> Iterator[str]:
 
 
 def _docx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
-    import docx
+    """Only the main part is read: the styles and pictures beside it are most of a file."""
+    from docx.oxml.parser import parse_xml
 
-    return _word_blocks(docx.Document(_package(body, limit)).element.body)
+    with zipfile.ZipFile(_package(body, limit)) as package:
+        links = parse_xml(package.read("_rels/.rels"))
+        (main,) = (link.get("Target") for link in links if link.get("Type", "").endswith("/officeDocument"))
+        document: Any = parse_xml(package.read(main.removeprefix("./").lstrip("/")))
+    return _word_blocks(document.body)
 
 
 def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
@@ -142,6 +148,7 @@ def _shape_texts(shapes: Iterable[Any]) -> Iterator[str]:
 def _pptx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
     import pptx
 
+    gc.collect(1)  # the last deck, which holds its pictures in a cycle of too few objects to start a collection
     slides = pptx.Presentation(_package(body, limit)).slides
     fields["pages"] = len(slides)
     for slide in slides:
