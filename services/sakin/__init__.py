@@ -29,6 +29,7 @@ _MODULES = {
     "local.in_memory": ("Pipeline",),
     "local.runner": ("Result", "run"),
 }
+__all__ = sorted(name for names in _MODULES.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:
@@ -39,4 +40,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(name for names in _MODULES.values() for name in names)
+    return __all__

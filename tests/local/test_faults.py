@@ -107,3 +107,12 @@ def test_a_failed_write_leaves_no_partial_shard_and_the_same_command_resumes(tmp
     assert not list(out.glob("default/kept/*"))
     assert cli(*arguments).returncode == 0
     assert column(kept(out / "default"), "text") == texts
+
+
+@pytest.mark.parametrize(("field", "identifier"), [("note", "slow"), ("id", "[too long]")])
+def test_a_field_that_takes_too_long_to_mask_costs_only_its_document(tmp_path, out, monkeypatch, field, identifier):
+    monkeypatch.setenv("SAKIN_WATCHDOG_SECONDS", "1")
+    slow = {"id": "slow", "text": prose(1)} | {field: "8.8.8.8 " * 1_000_000}
+    result = sakin.run(write_jsonl(tmp_path / "rows.jsonl", [prose(0), slow, prose(2)]), out, workers=1)
+    assert [(row["id"], row["stage"], row["reason"]) for row in dropped(result)] == [(identifier, "pii", "error")]
+    assert len(kept(result)) == 2

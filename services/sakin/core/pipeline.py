@@ -128,16 +128,20 @@ class Pipeline:
         stage = self.stages[PII].choose(document) if PII in self.stages else None
         return _as_masker(stage)
 
-    def mask(self, batch: Batch, samples: int = DROP_SAMPLES) -> None:
+    def mask(
+        self, batch: Batch, samples: int = DROP_SAMPLES, heartbeat: Callable[[int], None] = lambda position: None
+    ) -> None:
         """Leaves nothing in the batch that may not be published. Only sampled drops keep their text."""
         with timed(batch, PII):
             for document in batch.documents:
+                heartbeat(document.position)
                 _mask_envelope(self._masker_for(document), document, batch)
                 if self._chats:
                     restore_turns(document.metadata, document.segments)
             by_reason = defaultdict(list)
             for dropped in batch.dropped:
                 document, masker = dropped.document, self._masker_for(dropped.document)
+                heartbeat(document.position)
                 document.metadata, document.html = {}, None
                 _mask_envelope(masker, document, batch)
                 dropped.drop.detail = dropped.drop.detail and masker.mask(dropped.drop.detail)
@@ -145,6 +149,7 @@ class Pipeline:
             for (_, reason), documents in by_reason.items():
                 documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
                 for rank, (document, masker) in enumerate(documents):
+                    heartbeat(document.position)
                     text = document.text if rank < samples and self._may_sample(document, reason) else ""
                     document.segments = [_sample(masker, text)] if text else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]

@@ -81,7 +81,7 @@ def _clean(raw: RawBatch, bench: Bench, isolation: Isolation, watchdog: Watchdog
     with watchdog.watching():
         batch = isolation.parse(pipeline, raw, watchdog)
         isolation.filter(pipeline, list(pipeline.stages), batch, watchdog)
-        pipeline.mask(batch)
+        isolation.mask(pipeline, batch, watchdog)
         bands = pipeline.bands(batch)
     summary, data = encode_batch(batch, bands, bench.snapshot.plan)
     with replacing(bench.workspace.staged_file(raw.header)) as temporary:

@@ -72,7 +72,7 @@ def _advance(
         if leaves_for:
             return Advanced(batch.header, leaves_for, pack_batch(batch), tally, dead_letters)
         with tally.watching(DEDUP, batch):
-            pipeline.mask(batch)
+            isolation.mask(pipeline, batch, watchdog)
             bands = pipeline.bands(batch)
     # What leaves dedup is known, and counted, only when the part is published.
     tally.passages[DEDUP] = tally.passages[DEDUP]._replace(documents_out=0, bytes_out=0)

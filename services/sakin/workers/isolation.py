@@ -7,11 +7,13 @@ from functools import partial
 from sakin.core.batch import Batch
 from sakin.core.document import position_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import Observer, Pipeline, timed, unobserved
+from sakin.core.pipeline import PII, Observer, Pipeline, timed, unobserved
 from sakin.core.verdict import ERROR, Drop, Dropped
 from sakin.sources.batches import RawBatch
 from sakin.workers.process import Death
 from sakin.workers.watchdog import Watchdog
+
+_LONGEST_NAME = 10_000
 
 
 @dataclass
@@ -62,4 +64,15 @@ class Isolation:
             single = Batch(batch.header, [document])
             pipeline.filter(single, stages, partial(watchdog.beat, position=document.position), observer)
             batch.absorb(single)
+        return watchdog.beat("")
+
+    def mask(self, pipeline: Pipeline, batch: Batch, watchdog: Watchdog) -> None:
+        if not self.alone:
+            return pipeline.mask(batch)
+        for document in (each.document for each in batch.dropped if each.document.position in self.condemned):
+            # What a drop's row still holds may be what ended the worker.
+            for name in ("id", "url", "date", "source"):
+                if len(getattr(document, name) or "") > _LONGEST_NAME:
+                    setattr(document, name, "[too long]")
+        pipeline.mask(batch, heartbeat=partial(watchdog.beat, PII))
         return watchdog.beat("")

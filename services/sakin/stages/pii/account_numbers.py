@@ -35,6 +35,7 @@ _MY_NUMBER = _number(r"\d{4}([ -]?)\d{4}\1\d{4}")
 _MY_NUMBER_WORDS = lead_in("my ?number|individual number", "マイナンバー|個人番号")
 _KANA = re.compile("[ぁ-ヶ]")
 _IBAN = re.compile(r"[a-zA-Z]{2}\d{2}(?:[ -]?[a-zA-Z\d]){11,30}", re.ASCII)
+_IBAN_DIGITS = {ord("A") + at: str(10 + at) for at in range(26)} | dict.fromkeys(b" -", "")
 _IBAN_GROUP_END = re.compile(r"(?<=[^ -])(?:[ -]|\Z)")
 
 
@@ -69,9 +70,14 @@ def my_numbers(window: Window) -> Iterator[Span]:
             yield window.span("my_number", *match.span())
 
 
+def _has_iban_sum(number: str) -> bool:
+    """The library takes far longer to refuse one."""
+    return int((number[4:] + number[:4]).upper().translate(_IBAN_DIGITS)) % 97 == 1
+
+
 def ibans(window: Window) -> Iterator[Span]:
     if match := _IBAN.match(window.text, window.start):
         for group in _IBAN_GROUP_END.finditer(match[0], 15):
-            if iban.is_valid(match[0][: group.start()], check_country=False):
+            if _has_iban_sum(number := match[0][: group.start()]) and iban.is_valid(number, check_country=False):
                 yield window.span("iban", match.start(), match.start() + group.start())
                 return
