@@ -68,6 +68,7 @@ PEM = "-----{} RSA PRIVATE KEY-----"
         ("Use {} to push", "ghp_" + random_key(36), "SECRET"),
         ("Use {}.", "sk-proj-" + random_key(150), "SECRET"),
         ('aws_secret_access_key = "{}"', random_key(40), "SECRET"),
+        ("user: a; Password: {}; team: b", "Summer2024!", "SECRET"),
         ("Cookie: {};", JWT, "SECRET"),
         ("postgres://app:{}@db/main", "hunter2", "SECRET"),
         ("Key:\n{}\nDone", f"{PEM.format('BEGIN')}\n{random_key(64)}\nAb==\n{PEM.format('END')}", "SECRET"),
@@ -108,9 +109,18 @@ def test_look_alikes_are_unchanged(text):
             "Staff\nWho Phone Fax Town of their office\nA. Person of Accounts {} {} Leeds\nB {} - Hull",
             {"4155550123": "PHONE", "4155550124": "PHONE", "4155550125": "PHONE"},
         ),
+        ("Name Phone1\n------\nA {}\nB none\n\nPage 2\nC Inc. {}", {"4155550123": "PHONE", "4155551000": "PHONE"}),
+        ("Date Phone Total of all their orders\n20240105 {} 10000001", {"4155550123": "PHONE"}),
+        ("Who | Phone (work)\n\nSales\n\nA \\| B | {}\n\nC | {}", {"23047000": "PHONE", "23047001": "PHONE"}),
+        ("who,ssn\nA,{}", {"536904399": "SSN"}),
+        ("HomePhone2: {}; SocialSecurityNumber: {}", {"4155551000": "PHONE", "536904399": "SSN"}),
         ("Tel: {} / {}, 81234567 served", {"4155550123": "PHONE", "4155550124": "PHONE"}),
-        ("Who | Phone\nA | none\n\nThe town of the office | 81234567", {}),
-        ("Give our office a call whenever you like\nWe have sold 81234567 pans.", {}),
+        ("電話：{}、{} or {}", {"0312345678": "PHONE", "0312345679": "PHONE", "0312345670": "PHONE"}),
+        ("Who | Phone\nA | none\n\nThe town of the office 81234567", {}),
+        ("Year\tMobile\tPhone subscribers\n2020\t195054893\t17165432", {}),
+        ("Best mobile games of the decade\nPans, with 1234567 downloads", {}),
+        ("Social security spending by year, in dollars and cents\n2020 536904399", {}),
+        ("Home | About\nName | x\ty\nBob\t5551234567", {}),
     ],
 )
 def test_a_heading_tells_what_the_digits_below_it_are(table, masked):
@@ -124,7 +134,11 @@ def test_kinds_can_be_chosen_and_are_counted():
     assert (document.signals["pii_email"], document.signals["pii_phone"], document.signals["pii_ip"]) == (2, 1, 0)
 
 
-@given(st.lists(st.sampled_from([*"@.:+-() %40129aAf/=＠１\n", "tel ", "DE89", "eyJ", "example.com"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*"@.:+-() %40129aAf/=＠１\n", "tel ", "DE89", "eyJ", "|", "\t", ",", "5551234", "example.com"])
+    ).map("".join)
+)
 def test_an_address_is_masked_whatever_stands_around_it(noise):
     assert "zq7@" not in masker().mask(f"{noise} zq7@example.org {noise}")
 

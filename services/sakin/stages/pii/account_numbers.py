@@ -7,7 +7,9 @@ from stdnum import iban, luhn
 from stdnum.jp import in_ as my_number
 from stdnum.us import ssn
 
-from sakin.stages.pii.window import Span, Window, lead_in
+from sakin.stages.pii.labels import label, lead_in
+from sakin.stages.pii.tables import Headed, Heading
+from sakin.stages.pii.window import Span, Window
 
 # Not a piece of a longer code, a decimal or a UUID.
 NUMBER_START = r"(?:(?<![a-zA-Z\d])|(?<=\\[nrt]))(?<!\d[.,])(?<!\d-)"
@@ -28,11 +30,14 @@ _LAST_GROUP = re.compile(r"[ -]\d{3}(?!\d)")
 _ISSUED = re.compile(
     r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12}"  # the large networks
 )
-_CARD_WORDS = lead_in("cards?|cc|ccn|credit|debit|visa|mastercard|amex|maestro|pan", "カード|クレジット", gap=40)
+_CARD_HEADING = Heading("card|ccn", "カード")
+_CARD_WORDS = label("cards?|cc|ccn|credit|debit|visa|mastercard|amex|maestro|pan", "カード|クレジット", gap=40)
 _SSN = _number(r"\d{3}([ -]?)\d{2}\1\d{4}")
-_SSN_WORDS = lead_in("ssns?|social security", "社会保障番号")
+_SSN_WORDS = label("ssns?|social[ _]?security", "社会保障番号")
+_SSN_HEADING = Heading("ssns?|social[ _]?security[ _]?(?:numbers?|no|#)", "社会保障番号")
 _MY_NUMBER = _number(r"\d{4}([ -]?)\d{4}\1\d{4}")
-_MY_NUMBER_WORDS = lead_in("my ?number|individual number", "マイナンバー|個人番号")
+_MY_NUMBER_NAMES = "my[ _]?number|individual number", "マイナンバー|個人番号"
+_MY_NUMBER_WORDS, _MY_NUMBER_HEADING = label(*_MY_NUMBER_NAMES), Heading(*_MY_NUMBER_NAMES)
 _KANA = re.compile("[ぁ-ヶ]")
 _IBAN = re.compile(r"[a-zA-Z]{2}\d{2}(?:[ -]?[a-zA-Z\d]){11,30}", re.ASCII)
 _IBAN_DIGITS = {ord("A") + at: str(10 + at) for at in range(26)} | dict.fromkeys(b" -", "")
@@ -43,7 +48,7 @@ def cards(window: Window) -> Iterator[Span]:
     for match in window.matches(_CARD):
         start, end = match.span()
         longer = _LAST_GROUP.match(window.text, end) if match[2] else None
-        named = window.is_called(_CARD_WORDS, start)
+        named = window.follows(_CARD_WORDS, start) or window.headed(_CARD_HEADING, start) == Headed.COLUMN
         in_address = window.text[start - 1 : start] in ("/", "=", "_", "#", "-")
         other_number = _MAYBE_OTHER_NUMBER if match[0].isdigit() else OTHER_NUMBER
         for stop in [end, longer.end()] if longer else [end]:
@@ -56,9 +61,9 @@ def cards(window: Window) -> Iterator[Span]:
 
 def social_security_numbers(window: Window) -> Iterator[Span]:
     for match in window.matches(_SSN):
-        if window.is_called(_SSN_WORDS, match.start()) or (
-            match[1] == "-" and ssn.is_valid(match[0]) and not window.follows(OTHER_NUMBER, match.start())
-        ):
+        headed = window.headed(_SSN_HEADING, start := match.start())
+        plausible = (match[1] == "-" or headed) and ssn.is_valid(match[0]) and not window.follows(OTHER_NUMBER, start)
+        if plausible or headed == Headed.COLUMN or window.follows(_SSN_WORDS, start):
             yield window.span("ssn", *match.span())
 
 
@@ -66,7 +71,8 @@ def my_numbers(window: Window) -> Iterator[Span]:
     for match in window.matches(_MY_NUMBER):
         # One number in ten passes the check, so it also takes the name, or the card's grouping in Japanese text.
         grouped = match[1] and window.is_near(_KANA, match.start()) and not window.follows(OTHER_NUMBER, match.start())
-        if (grouped or window.is_called(_MY_NUMBER_WORDS, match.start())) and my_number.is_valid(match[0]):
+        named = window.headed(_MY_NUMBER_HEADING, match.start()) or window.follows(_MY_NUMBER_WORDS, match.start())
+        if (grouped or named) and my_number.is_valid(match[0]):
             yield window.span("my_number", *match.span())
 
 

@@ -47,7 +47,7 @@ def find_spans(text: str, kinds: frozenset[str], secret_rules: RuleSet | None = 
     tables = Tables(text) if "\n" in text else None
     for shape, start, end in candidates.find_candidates(chars):
         if validators[shape]:
-            window = Window(text, start, end, tables.heading(start) if tables and shape == candidates.NUMBER else "")
+            window = Window(text, start, end, tables)
             for validate in validators[shape]:
                 found += validate(window)
             if secret_rules and shape == candidates.LONG_TOKEN:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from ipaddress import ip_address
 
-from sakin.stages.pii.window import Span, Window, lead_in
+from sakin.stages.pii.labels import lead_in
+from sakin.stages.pii.window import Span, Window
 
 _IPV4 = re.compile(r"(?<![a-zA-Z\d])(?<!\d\.)(?<!\b[a-zA-Z]\.)\d{1,3}(?:\.\d{1,3}){3}(?![a-zA-Z\d]|\.\d)", re.ASCII)
 _IPV6 = re.compile(r"(?<![a-zA-Z\d])[23][\da-fA-F]{3}(?::[\da-fA-F]{0,4}){2,7}(?:\.\d{1,3}){0,3}(?![a-zA-Z\d])")

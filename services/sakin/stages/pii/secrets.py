@@ -24,6 +24,8 @@ _IS_SET_TO = r"""(?:\\?["']?\s{0,3}(?::|=>?|:=| is|\|)\s{0,3}\\?["'`]?|>|["'] va
 _PASSWORD = re.compile(
     rf"""(?:assw(?:or)?d|ASSW(?:OR)?D){_IS_SET_TO}(\w[^\s"'`<>;,.()\[\]{{}}\\_|=/]{{7,63}}+)(?![_(\[{{=/]|\.\w)"""
 )
+# As the reader of tables sets a row. Without a digit it may be a type: `user: string; password: string`.
+_PASSWORD_CELL = re.compile(r"; (?:\w{1,20} )?(?i:passw(?:or)?d): (?=[^\s;]{0,63}\d)([^\s;]{4,64}+)(?![^;\n])")
 _ASSIGNED_TO = re.compile(
     r"(?:(?:(?:api|access|secret|private|account|auth)[ _-]?key|secret|token|passw(?:or)?d)"
     rf"{_IS_SET_TO}|bearer\s|authorization: basic\s)\Z",
@@ -61,6 +63,7 @@ def tokens(window: Window) -> Iterator[Span]:
 
 def passwords(text: str) -> Iterator[Span]:
     """They are often too short to be candidates."""
+    yield from (Span(*cell.span(1), "secret") for cell in _PASSWORD_CELL.finditer(text))
     for match in _PASSWORD.finditer(text):
         if len(_SWITCH.findall(match[1])) >= _FEWEST_PASSWORD_SWITCHES:
             yield Span(*match.span(1), "secret")

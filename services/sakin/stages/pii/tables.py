@@ -2,31 +2,40 @@
 
 import re
 from bisect import bisect_right
+from enum import IntEnum
 from functools import cached_property
 from itertools import accumulate
 
-_LONGEST_ROW, _LONGEST_SPACED_ROW = 2000, 120
-_DIGIT = re.compile(r"\d")
-_SENTENCE_ENDS = tuple(".!?。")
+from sakin.stages.pii.labels import name_pattern
+
+_LONGEST_ROW, _LONGEST_OTHER_LINE = 2000, 120
+_MOST_OTHER_LINES = 6  # rules, wrapped cells and page breaks
+_DIVIDER = re.compile(r"\t|(?<!\\)\||[,;](?! |\d{3}\b)")
+_VALUE = re.compile(r"\d{4}")
+_AFTER_A_NAME = r"(?:[ _]?(?:numbers?|no|番号))?[\W\d_]*+(?:(?<=[(（])[^)）]*+[)）]\W*+)?"
 
 
-def _divider(line: str) -> str | None:
-    return "|" if "|" in line else "\t" if "\t" in line else None
+class Headed(IntEnum):
+    NOT = 0
+    TABLE = 1  # some column has the heading; a PDF's cannot be told apart
+    COLUMN = 2
 
 
-def _continues(above: str, row: str) -> bool:
-    if divider := _divider(row) or _divider(above):
-        return above.count(divider) == row.count(divider) and len(above) <= _LONGEST_ROW
-    # A PDF's cells are parted by mere spaces.
-    return bool(_DIGIT.search(row)) and all(
-        0 < len(line) <= _LONGEST_SPACED_ROW and not line.rstrip().endswith(_SENTENCE_ENDS) for line in (above, row)
-    )
+class Heading:
+    def __init__(self, names: str, japanese: str, vague_names: str = "") -> None:
+        """A vague name, such as "mobile", may also head a column of counts."""
+        self.cell = re.compile(rf"{name_pattern(names, japanese)}{_AFTER_A_NAME}\Z", re.IGNORECASE)
+        self.line = re.compile(name_pattern("|".join(filter(None, (names, vague_names))), japanese), re.IGNORECASE)
+
+
+def _cells(line: str, divider: str) -> list[str]:
+    return line.replace(r"\|", "").split(divider)
 
 
 class Tables:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tops: dict[int, int] = {}  # the first line of each row's table, so that no line is climbed twice
+        self._headers: dict[tuple[Heading, int], str] = {}  # by row, so that no line is climbed twice
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -36,16 +45,32 @@ class Tables:
     def _starts(self) -> list[int]:
         return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
 
-    def heading(self, at: int) -> str:
-        """That of the place's column; all of them where columns cannot be told apart; empty outside a table."""
-        lines, top = self._lines, (number := bisect_right(self._starts, at) - 1)
-        if len(row := lines[number]) > _LONGEST_ROW:
-            return ""
-        while top and top not in self._tops and _continues(lines[top - 1], lines[top]):
-            top -= 1
-        top = self._tops[number] = self._tops.get(top, top)
-        if top == number:
-            return ""
-        if divider := _divider(row):
-            return lines[top].split(divider)[row.count(divider, 0, at - self._starts[number])]
-        return "" if _DIGIT.search(lines[top]) else lines[top]
+    def headed(self, heading: Heading, at: int) -> Headed:
+        number = bisect_right(self._starts, at) - 1
+        if len(row := self._lines[number]) > _LONGEST_ROW:
+            return Headed.NOT
+        divider = min(_DIVIDER.findall(row), key="\t|;,".index, default="")
+        if not divider and len(row) > _LONGEST_OTHER_LINE:
+            return Headed.NOT
+        if (heading, number) not in self._headers:
+            self._headers[heading, number] = self._header_above(heading, number, divider)
+        if not (header := self._headers[heading, number]):
+            return Headed.NOT
+        if divider and len(names := _cells(header, divider)) == len(_cells(row, divider)):
+            column = len(_cells(row[: at - self._starts[number]], divider)) - 1
+            return Headed.COLUMN if heading.cell.search(names[column]) else Headed.TABLE
+        return Headed.TABLE
+
+    def _header_above(self, heading: Heading, number: int, divider: str) -> str:
+        others = 0
+        for above in range(number - 1, -1, -1):
+            line = self._lines[above]
+            is_row = bool(divider) and divider in line and _DIVIDER.search(line)
+            others += not is_row
+            if others > _MOST_OTHER_LINES or len(line) > (_LONGEST_ROW if is_row else _LONGEST_OTHER_LINE):
+                break
+            if (heading, above) in self._headers:
+                return self._headers[heading, above]
+            if heading.line.search(line) and not _VALUE.search(line):
+                return line
+        return ""
