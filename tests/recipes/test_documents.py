@@ -59,6 +59,39 @@ def test_a_table_reads_the_same_however_a_spreadsheet_saved_it(files, out, delim
     assert texts(files, out) == {"a.csv": "場所: 上流の曲がり角; 説明: 流れがゆるやかで、砂がたまりやすい場所です"}
 
 
+def test_word_keeps_the_words_under_ruby_and_the_columns_of_merged_cells_also_in_its_strict_form(files, out):
+    word, namespace = docx.Document(), "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    ruby = "<ruby><rt><r><t>さきん</t></r></rt><rubyBase><r><t>砂金</t></r></rubyBase></ruby>"
+    (paragraph := word.add_paragraph("川の"))._p.append(docx.oxml.parse_xml(f'<r xmlns="{namespace}">{ruby}</r>'))
+    table = word.add_table(2, 3)
+    for cell, text in zip(table._cells, ["Name", "Team", "Town", "A", "", "Hull"], strict=True):
+        cell.text = text
+    table.cell(1, 0).merge(table.cell(1, 1))
+    word.save(plain := io.BytesIO())
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(files / "strict.docx", "w") as strict:
+        for name in source.namelist():
+            other = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+            strict.writestr(name, source.read(name).replace(namespace.encode(), other))
+    word.styles.add_style("Unseen", docx.enum.style.WD_STYLE_TYPE.CHARACTER).font.hidden = True
+    paragraph.add_run("draft", "Unseen")
+    word.save(files / "usual.docx")
+    result = sakin.run(files, out, recipe="documents", set={"dedup.enabled": False})
+    assert [row["text"] for row in kept(result)] == ["川の砂金\n\nName: A; Town: Hull"] * 2
+
+
+@pytest.mark.parametrize(
+    ("table", "text"),
+    [
+        ('id,code\n1,"' + "a();\n" * 2000 + '"', "id: 1; code: a(); a();"),
+        ("question\nWhat is P(A|B)?", "question\nWhat is P(A|B)?"),
+    ],
+    ids=["long cell", "one column"],
+)
+def test_what_a_cell_holds_is_not_taken_for_the_delimiter(files, out, table, text):
+    (files / "a.csv").write_text(table)
+    assert texts(files, out)["a.csv"].startswith(text)
+
+
 def test_a_tables_headings_reach_the_masker_and_hidden_text_stays_hidden(files, out):
     rows = [["Name", "Phone", "Password"], ["Front desk", "4158675306", "Tr0ub4dor3xT"]]
     word = docx.Document()

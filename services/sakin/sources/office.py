@@ -26,6 +26,9 @@ _ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")
 _VALUE = re.compile(r"\d[\d\W]{4}\d|\w@\w")  # and not a column's name
 _WRAPPED_NUMBER = re.compile(r"(?<=\d[ -])\n(?=\d{3})")
 _WORD = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_STRICT_WORD = b"http://purl.oclc.org/ooxml/wordprocessingml/main"
+_RUBY, _STYLES = f"{_WORD}ruby", "word/styles.xml"
+_MOST_COLUMNS = 63  # Word's own limit
 _WORD_TEXTS = [_WORD + name for name in ("t", "tab", "br", "cr", "noBreakHyphen")]
 
 
@@ -104,18 +107,27 @@ def _children(element: Any, *tags: str) -> Iterator[Any]:
 
 
 def _run_text(run: Any) -> str:
-    text = "".join(str(piece) for piece in run.iterchildren(*_WORD_TEXTS))
+    text = "".join(
+        "".join(map(_run_text, piece.iterfind(f"{_WORD}rubyBase/{_WORD}r"))) if piece.tag == _RUBY else str(piece)
+        for piece in run.iterchildren(_RUBY, *_WORD_TEXTS)
+    )
     if (style := run.rPr) is None:
         return text
     is_hidden = style.vanish is not None and style.vanish.val
     return "" if is_hidden else f"^{text}" if style.superscript and text[:1].isdigit() else text
 
 
+def _word_cells(row: Any) -> Iterator[str]:
+    """With a blank for each column that is skipped or merged, so that values stay under their headings."""
+    yield from [""] * min(row.grid_before, _MOST_COLUMNS)
+    for cell in _children(row, "tc"):
+        yield from [" ".join(_word_blocks(cell)), *[""] * (min(cell.grid_span, _MOST_COLUMNS) - 1)]
+
+
 def _word_blocks(parent: Any) -> Iterator[str]:
     for block in _children(parent, "p", "tbl"):
         if block.tag == f"{_WORD}tbl":
-            cells = (_children(row, "tc") for row in _children(block, "tr"))
-            yield from _table((" ".join(_word_blocks(cell)) for cell in row) for row in cells)
+            yield from _table(map(_word_cells, _children(block, "tr")))
             continue
         if (text := "".join(map(_run_text, _children(block, "r")))).strip():
             is_numbered = block.find(f"{_WORD}pPr/{_WORD}numPr") is not None
@@ -125,13 +137,18 @@ def _word_blocks(parent: Any) -> Iterator[str]:
 
 
 def _docx(body: bytes, limit: int, fields: dict[str, Any]) -> Iterator[str]:
-    """Only the main part is read: the styles and pictures beside it are most of a file."""
+    """Only the main part is read: what lies beside it is most of a file."""
     from docx.oxml.parser import parse_xml
 
     with zipfile.ZipFile(_package(body, limit)) as package:
         links = parse_xml(package.read("_rels/.rels"))
         (main,) = (link.get("Target") for link in links if link.get("Type", "").endswith("/officeDocument"))
-        document: Any = parse_xml(package.read(main.removeprefix("./").lstrip("/")))
+        document: Any = parse_xml(package.read(main.lstrip("./")).replace(_STRICT_WORD, _WORD[1:-1].encode()))
+        styled = document.findall(f".//{_WORD}rStyle")
+        if styled and _STYLES in package.namelist() and b"vanish" in (styles := package.read(_STYLES)):
+            hiding = parse_xml(styles).xpath("//*[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]]/@w:styleId")
+            for style in (style for style in styled if style.val in hiding):
+                style.getparent().get_or_add_vanish()
     return _word_blocks(document.body)
 
 
