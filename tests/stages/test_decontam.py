@@ -157,17 +157,17 @@ def test_an_earlier_stage_publishes_no_sample_of_a_protected_work(tmp_path, out)
     ]
 
 
-@pytest.mark.parametrize(
-    "aside",
-    [{"reasoning_content": LONG}, {"tool_calls": [{"function": {"arguments": json.dumps({"query": JAPANESE})}}]}],
-)
-def test_a_chat_is_searched_beyond_its_turns(quiz, aside):
-    def chat(**more):
-        return {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello", **more}]}
+def test_a_chat_is_searched_beyond_its_turns_but_a_page_is_not(quiz):
+    def chat(*later, **more):
+        return {"messages": [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Ho", **more}, *later]}
 
-    clean, tainted = Pipeline("sft", set={"decontam.benchmarks": quiz}).judge([chat(name="A"), chat(**aside)])
+    escaped, settings = json.dumps({"query": JAPANESE}), {"decontam.benchmarks": quiz}
+    chats = [chat(reasoning_content=LONG), chat(tool_calls=[{"function": {"arguments": escaped}}])]
+    chats += [chat({"role": "tool", "content": escaped}), {"prompt": "Hi", "response": "Ho", "reasoning": LONG}]
+    clean, *tainted = Pipeline("sft", set=settings).judge([chat(name="A"), *chats])
     assert isinstance(clean, Document)
-    assert tainted.drop.reason == "contaminated"
+    assert [each.drop.reason for each in tainted] == ["contaminated"] * 4
+    assert len(list(Pipeline(set=settings).clean([{"text": prose(1), **chats[0]}]))) == 1
 
 
 @given(st.integers(0, 10**6))

@@ -16,7 +16,6 @@ _LISTS = (MESSAGES, "conversations", "conversation", "contents")
 _PROMPTS, _RESPONSES = ("prompt", "instruction", "question", "input"), ("response", "completion", "output", "answer")
 CHAT_FIELDS = (*_LISTS, *_PROMPTS)
 _HISTORY = "history"
-_TURN = ("role", "content")
 _ROLES = {"human": USER, "gpt": ASSISTANT, "model": ASSISTANT, "bot": ASSISTANT}
 
 Fields = dict[str, Any]
@@ -102,10 +101,11 @@ def _as_message(given: Fields) -> Fields:
     return {"role": _ROLES.get(name, name), "content": given.get(content)} | rest
 
 
-def asides_of(record: Fields) -> Iterator[str]:
-    """What a chat's messages hold besides their turns, such as reasoning and the arguments of tool calls."""
-    for message in messages_of(record) if record else ():
-        yield from _strings([each for key, each in message.items() if key not in _TURN or not isinstance(each, str)])
+def asides_of(document: Document) -> Iterator[str]:
+    """A chat's texts besides its turns: reasoning, tool calls, its other fields, and a tool's JSON once decoded."""
+    places = list(slots(document.metadata)) if document.metadata else []
+    if places and not any(holder[key] for holder, key in places):  # else it merely carries such fields
+        yield from _strings([document.metadata, [turn for turn in document.segments if is_json(turn)]])
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -133,7 +133,7 @@ def has_answer(record: Fields) -> bool:
 def pack_message(message: Fields) -> Fields:
     """For a column of one type: whatever is not a role or plain text goes into `extra`, as JSON."""
     content = message["content"]
-    extra = {key: value for key, value in message.items() if key not in _TURN}
+    extra = {key: value for key, value in message.items() if key not in ("role", "content")}
     if not isinstance(content, str | None):
         extra["content"], content = content, "\n\n".join(holder[key] for holder, key in message_slots(message))
     return {"role": message["role"], "content": content, "extra": orjson.dumps(extra).decode() if extra else None}

@@ -1,5 +1,6 @@
 """The decontam stage: drops, cuts or flags the documents that hold a benchmark's item or a protected work."""
 
+import html
 import re
 from collections import Counter
 from pathlib import PurePosixPath
@@ -107,7 +108,7 @@ class DecontamStage(Stage[DecontamSettings]):
 
     def judge(self, document: Document) -> Verdict:
         # One text, since a question and its choices may be a chat's turns.
-        asides = list(asides_of(document.metadata))
+        asides = list(asides_of(document))
         matches = self.index.search(SEGMENT_SEPARATOR.join([*document.segments, *asides]))
         signals, settings = {SIGNAL: float(len(matches))}, self.settings
         if len(matches) < settings.min_matches:
@@ -124,7 +125,8 @@ class DecontamStage(Stage[DecontamSettings]):
         return Keep([left], signals, metadata={FIELD: origin.name}) if left.strip() else drop
 
     def bars_sample(self, document: Document) -> bool:
-        return any(self._origins[match.item].reason == PROTECTED for match in self.index.search(document.text))
+        matches = self.index.search(html.unescape(document.text))  # it may not have been normalised yet
+        return any(self._origins[match.item].reason == PROTECTED for match in matches)
 
 
 def _shortfall(setting: str, collection: Collection, items: int, findable: int) -> str | None:
