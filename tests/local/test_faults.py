@@ -8,6 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import sakin
+from sakin.stages.pii.stage import PiiStage
 from tests.samples import cli, column, command, dropped, kept, prose, write_jsonl
 from tests.servers import wait_until
 
@@ -109,10 +110,21 @@ def test_a_failed_write_leaves_no_partial_shard_and_the_same_command_resumes(tmp
     assert column(kept(out / "default"), "text") == texts
 
 
-@pytest.mark.parametrize(("field", "identifier"), [("note", "slow"), ("id", "[too long]")])
+@pytest.mark.parametrize(("field", "identifier"), [("note", "slow"), ("id", "")])
 def test_a_field_that_takes_too_long_to_mask_costs_only_its_document(tmp_path, out, monkeypatch, field, identifier):
     monkeypatch.setenv("SAKIN_WATCHDOG_SECONDS", "1")
     slow = {"id": "slow", "text": prose(1)} | {field: "8.8.8.8 " * 1_000_000}
     result = sakin.run(write_jsonl(tmp_path / "rows.jsonl", [prose(0), slow, prose(2)]), out, workers=1)
     assert [(row["id"], row["stage"], row["reason"]) for row in dropped(result)] == [(identifier, "pii", "error")]
     assert len(kept(result)) == 2
+
+
+def test_a_text_that_breaks_the_masker_costs_only_its_document(monkeypatch):
+    def find(stage, text):
+        return 1 / 0 if "poison" in text else (text, [])
+
+    monkeypatch.setattr(PiiStage, "_find", find)
+    rows = [{"text": prose(0), "note": "poison"}, {"text": prose(1), "id": "poison"}, "poison", prose(2)]
+    *drops, last = sakin.Pipeline().judge(rows)
+    assert [(each.stage, each.document.text) for each in drops] == [("pii", ""), ("pii", ""), ("language", "")]
+    assert (drops[1].document.id, last.text) == ("", prose(2))

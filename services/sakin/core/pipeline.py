@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from typing import cast
@@ -133,30 +133,42 @@ class Pipeline:
     ) -> None:
         """Leaves nothing in the batch that may not be published. Only sampled drops keep their text."""
         with timed(batch, PII):
-            for document in batch.documents:
-                heartbeat(document.position)
-                _mask_envelope(self._masker_for(document), document, batch)
-                if self._chats:
-                    restore_turns(document.metadata, document.segments)
+            _apply(batch, PII, [self._mask_kept(document, batch, heartbeat) for document in batch.documents])
             by_reason = defaultdict(list)
             for dropped in batch.dropped:
                 document, masker = dropped.document, self._masker_for(dropped.document)
                 heartbeat(document.position)
                 document.metadata, document.html = {}, None
-                _mask_envelope(masker, document, batch)
-                dropped.drop.detail = dropped.drop.detail and masker.mask(dropped.drop.detail)
+                try:
+                    _mask_envelope(masker, document, batch)
+                    dropped.drop.detail = dropped.drop.detail and masker.mask(dropped.drop.detail)
+                except Exception:
+                    withhold(dropped)
                 by_reason[dropped.stage, dropped.drop.reason].append((document, masker))
             for (_, reason), documents in by_reason.items():
                 documents.sort(key=lambda pair: sample_rank(self.recipe.seed, pair[0].position))
                 for rank, (document, masker) in enumerate(documents):
                     heartbeat(document.position)
-                    text = document.text if rank < samples and self._may_sample(document, reason) else ""
-                    document.segments = [_sample(masker, text)] if text else []
+                    is_sampled = rank < samples and reason not in NEVER_SAMPLED
+                    document.segments = self._sample(masker, document) if is_sampled else []
             batch.problems = [problem.masked(self.masker.mask) for problem in batch.problems]
 
-    def _may_sample(self, document: Document, reason: str) -> bool:
+    def _mask_kept(self, document: Document, batch: Batch, heartbeat: Callable[[int], None]) -> Verdict:
+        heartbeat(document.position)
+        try:
+            _mask_envelope(self._masker_for(document), document, batch)
+        except Exception as error:
+            return Drop(ERROR, detail=f"its fields could not be masked: {type(error).__name__}")
+        if self._chats:
+            restore_turns(document.metadata, document.segments)
+        return _UNTOUCHED
+
+    def _sample(self, masker: Masker, document: Document) -> list[str]:
         stages = (self.stages[name].choose(document) for name in self._barring)
-        return reason not in NEVER_SAMPLED and not any(stage and stage.bars_sample(document) for stage in stages)
+        with suppress(Exception):  # a drop can do without its sample
+            if (text := document.text) and not any(stage and stage.bars_sample(document) for stage in stages):
+                return [_masked_start(masker, text)]
+        return []
 
     def bands(self, batch: Batch) -> NDArray[np.uint64]:
         """A row for each document that is left, filled up with NO_BAND; no columns if the recipe has no dedup."""
@@ -183,6 +195,12 @@ def _refuse_shared_columns(stages: dict[str, StageChoice]) -> None:
         taken |= dict.fromkeys(stage.signals, name)
 
 
+def withhold(dropped: Dropped) -> None:
+    """Leaves the drop's row nothing that would have to be masked."""
+    document, dropped.drop.detail = dropped.document, "its names could not be masked"
+    document.id, document.url, document.date, document.source, document.segments = "", None, None, None, []
+
+
 def _mask_envelope(masker: Masker, document: Document, batch: Batch) -> None:
     names = document.id, document.url
     mask_envelope(masker, document)
@@ -190,7 +208,7 @@ def _mask_envelope(masker: Masker, document: Document, batch: Batch) -> None:
         batch.unmasked_names[document.position] = names
 
 
-def _sample(masker: Masker, text: str) -> str:
+def _masked_start(masker: Masker, text: str) -> str:
     """A long text is masked well past the sample's end. What a cut may have hidden from the masker is left out."""
     if len(text) <= 3 * SAMPLE_CHARACTERS:
         return masker.mask(text)[:SAMPLE_CHARACTERS]

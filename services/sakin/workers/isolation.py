@@ -7,13 +7,11 @@ from functools import partial
 from sakin.core.batch import Batch
 from sakin.core.document import position_of
 from sakin.core.ledger import READ
-from sakin.core.pipeline import PII, Observer, Pipeline, timed, unobserved
+from sakin.core.pipeline import PII, Observer, Pipeline, timed, unobserved, withhold
 from sakin.core.verdict import ERROR, Drop, Dropped
 from sakin.sources.batches import RawBatch
 from sakin.workers.process import Death
 from sakin.workers.watchdog import Watchdog
-
-_LONGEST_NAME = 10_000
 
 
 @dataclass
@@ -23,16 +21,20 @@ class Isolation:
     alone: bool = False
     suspects: set[int] = field(default_factory=set)
     condemned: dict[int, tuple[str, Drop]] = field(default_factory=dict)  # by position, with the stage
+    nameless: set[int] = field(default_factory=set)
 
     def note(self, death: Death) -> bool:
-        """Whether a document is to blame. The second time, it is condemned."""
+        """Whether a document is newly to blame. The second time it is condemned; the third, its names go too."""
         self.alone = True
-        if death.culprit:
-            stage, position = death.culprit
-            if position in self.suspects:
-                self.condemned[position] = stage, Drop(ERROR, detail=death.cause)
-            self.suspects.add(position)
-        return death.culprit is not None
+        if not death.culprit or death.culprit[1] in self.nameless:
+            return False
+        stage, position = death.culprit
+        if position in self.condemned:
+            self.nameless.add(position)
+        elif position in self.suspects:
+            self.condemned[position] = stage, Drop(ERROR, detail=death.cause)
+        self.suspects.add(position)
+        return True
 
     def parse(self, pipeline: Pipeline, raw: RawBatch, watchdog: Watchdog) -> Batch:
         batch = raw.empty_batch()
@@ -69,10 +71,10 @@ class Isolation:
     def mask(self, pipeline: Pipeline, batch: Batch, watchdog: Watchdog) -> None:
         if not self.alone:
             return pipeline.mask(batch)
-        for document in (each.document for each in batch.dropped if each.document.position in self.condemned):
-            # What a drop's row still holds may be what ended the worker.
-            for name in ("id", "url", "date", "source"):
-                if len(getattr(document, name) or "") > _LONGEST_NAME:
-                    setattr(document, name, "[too long]")
+        for each in batch.dropped:
+            if each.document.position in self.nameless:
+                withhold(each)
+            elif each.document.position in self.condemned:
+                each.document.segments = []  # an earlier service may have dropped it, for a reason that is sampled
         pipeline.mask(batch, heartbeat=partial(watchdog.beat, PII))
         return watchdog.beat("")
