@@ -63,11 +63,13 @@ class Broker:
     @contextmanager
     def _renewed_on_failure(self, client: str) -> Iterator[None]:
         """A client remembers a group's coordinator, and a refused login, for good."""
+        used: KafkaAdminClient | KafkaProducer = getattr(self, client)
         try:
             yield
         except KafkaError:
-            if failed := vars(self).pop(client, None):
-                threading.Thread(target=failed.close, daemon=True).start()  # closing waits for what is under way
+            if used in vars(self).values():  # and not one that another thread has made since
+                vars(self).pop(client, None)
+                threading.Thread(target=used.close, daemon=True).start()  # closing waits for what is under way
             raise
 
     def close(self) -> None:

@@ -44,6 +44,14 @@ def extensions_of(name: str) -> tuple[str | None, str | None]:
     return (found[1], found[2]) if found else (None, None)
 
 
+def _is_replaced(listed: InputFile, opened: object) -> bool:
+    """A date alone does not tell, since some servers give the time of the request."""
+    version, size = getattr(opened, "version", None), getattr(opened, "size", None)
+    if not (version and listed.version) or version.strip('"') in listed.version:
+        return False
+    return version.startswith('"') or size != listed.size
+
+
 class FileReader:
     def __init__(self, file: InputFile, options: ReadOptions) -> None:
         self._file, self._options = file, options
@@ -91,7 +99,7 @@ class FileReader:
         extension = self._extension
         with open_file(self._file.address) as file:
             # Reading may go on in the middle of a file, days after it was listed.
-            if (now := getattr(file.raw, "version", None)) and now.strip('"') not in (self._file.version or now):
+            if _is_replaced(self._file, file.raw):
                 raise UnreadableFile("it has been replaced since it was listed")
             if extension == "parquet" or file.peek(4).startswith(b"PAR1\x15"):
                 from sakin.sources.parquet import ParquetRows
