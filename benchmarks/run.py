@@ -10,6 +10,7 @@ import time
 from collections import Counter
 from itertools import product
 from pathlib import Path
+from statistics import median
 
 from benchmarks.inputs import Inputs, read_pages
 from benchmarks.measure import peer, sakin_run
@@ -19,6 +20,8 @@ from sakin.recipes.resolve import load_recipe
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
 from tests.samples import write_jsonl
+
+TURNS, ENOUGH_SECONDS = 5, 100
 
 
 def stage(recipe: str, name: str):
@@ -39,12 +42,17 @@ def peers(inputs: Inputs) -> None:
         "Dolma": peer_pipeline("dolma"),
         "datatrove": peer_pipeline("datatrove"),
     }
-    costs = {}
-    for name, run in tools.items():
-        start_up = min(run(inputs.one_page).cpu for _ in range(2))
-        whole = run(inputs.pages).cpu
-        costs[name] = ((whole - start_up) / inputs.page_count * 1000, whole / inputs.page_count * 1000)
-        print(f"{name:16} {costs[name][0]:6.2f} ms a page, {costs[name][1]:6.2f} with its {start_up:.1f} s start-up")
+    # In turns, since the machine's speed drifts. A slow tool's long run evens that out by itself.
+    turns = {name: [] for name in tools}
+    for _, (name, run) in product(range(TURNS), tools.items()):
+        if sum(whole for whole, _ in turns[name]) < ENOUGH_SECONDS:
+            turns[name].append((run(inputs.pages).cpu, min(run(inputs.one_page).cpu for _ in range(2))))
+    costs, per_page = {}, 1000 / inputs.page_count
+    for name, times in turns.items():
+        apart = sorted((whole - start_up) * per_page for whole, start_up in times)
+        costs[name] = median(apart), median(whole for whole, _ in times) * per_page
+        spread = f"{apart[0]:.2f} to {apart[-1]:.2f} in {len(times)} turns"
+        print(f"{name:16} {costs[name][0]:6.2f} ms a page ({spread}), {costs[name][1]:6.2f} with start-up")
     for ours, theirs in product(("sakin web", "with resiliparse", "sakin fineweb"), ("Dolma", "datatrove")):
         apart, included = (costs[theirs][at] / costs[ours][at] for at in (0, 1))
         print(f"{ours} is {apart:.1f} times {theirs} ({included:.1f} with start-up)")
