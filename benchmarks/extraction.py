@@ -60,9 +60,9 @@ def held_out_stages(pages: list[GoldPage], folds: int, folder: Path) -> list[dic
     for fold in range(folds):
         model = folder / f"{fold}.npz"
         fit([example for example in examples if fold_of(example.site, folds, "test") != fold]).save(model)
-        stages.append(
-            {name: ExtractStage(ExtractSettings(model=str(model), favor=favor)) for name, favor in FAVORS.items()}
-        )
+        # The peers read pages that opt out, too.
+        settings = {"model": str(model), "honor_opt_outs": False}
+        stages.append({name: ExtractStage(ExtractSettings(**settings, favor=favor)) for name, favor in FAVORS.items()})
     return stages
 
 
