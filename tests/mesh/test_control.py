@@ -121,3 +121,12 @@ def test_watched_prefixes_and_common_crawl_are_followed(mesh, bucket, web, monke
     for number in (1, 2):
         open_store(bucket).write(f"drop/{number}.jsonl", json.dumps({"text": prose(0) + " More." * number}).encode())
         assert mesh.wait_for("w", sources=number).records_kept == number
+
+
+def test_a_lone_dedup_service_publishes_no_sample_of_a_protected_work(mesh):
+    (mesh.folder / "novel.txt").write_text(prose(7, 200))
+    mesh.settings["set"] = {"decontam.protected_works": str(mesh.folder / "novel.txt")}
+    mesh.start(f"control+ingest+{STAGES.removesuffix('+dedup')}+publish", "dedup")
+    source = write_jsonl(mesh.folder / "rows.jsonl", [prose(7, 200)[900:1100], prose(8)[:200]])
+    assert mesh.cli("submit", source, "--snapshot=s", "--wait").returncode == 0
+    assert column(mesh.result("s")[1], "text") == [None, prose(8)[:200].strip()]
