@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 import orjson
 
 from sakin.core.document import Document
-from sakin.core.masking import is_json
 from sakin.core.override import as_label
 
 MESSAGES = "messages"
@@ -101,22 +100,10 @@ def _as_message(given: Fields) -> Fields:
     return {"role": _ROLES.get(name, name), "content": given.get(content)} | rest
 
 
-def asides_of(document: Document) -> Iterator[str]:
-    """A chat's texts besides its turns: reasoning, tool calls, its other fields, and a tool's JSON once decoded."""
-    places = list(slots(document.metadata)) if document.metadata else []
-    if places and not any(holder[key] for holder, key in places):  # else it merely carries such fields
-        yield from _strings([document.metadata, [turn for turn in document.segments if is_json(turn)]])
-
-
-def _strings(value: Any) -> Iterator[str]:
-    waiting = [value]
-    while waiting:
-        if isinstance(each := waiting.pop(), dict | list):
-            waiting += reversed(each.values() if isinstance(each, dict) else each)
-        elif isinstance(each, str) and is_json(each):
-            waiting.append(orjson.loads(each))
-        elif isinstance(each, str) and each:
-            yield each
+def has_given_its_turns(record: Fields) -> bool:
+    """Whether the record was read as a chat, and does not merely carry a chat's fields."""
+    places = list(slots(record)) if record else []
+    return bool(places) and not any(holder[key] for holder, key in places)
 
 
 def has_answer(record: Fields) -> bool:

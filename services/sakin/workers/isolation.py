@@ -1,5 +1,6 @@
 """Finds the document that ends a worker, so that the rest of its batch can go on."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -13,28 +14,28 @@ from sakin.sources.batches import RawBatch
 from sakin.workers.process import Death
 from sakin.workers.watchdog import Watchdog
 
+# After so many deaths a document is dropped; after one more, its row loses its names too.
+_CONDEMNED, _NAMELESS = 2, 3
+
 
 @dataclass
 class Isolation:
     """Once a batch has ended a worker, its documents go one by one, so that the next death has a culprit."""
 
     alone: bool = False
-    suspects: set[int] = field(default_factory=set)
+    deaths: Counter[int] = field(default_factory=Counter)  # by the position to blame
     condemned: dict[int, tuple[str, Drop]] = field(default_factory=dict)  # by position, with the stage
-    nameless: set[int] = field(default_factory=set)
 
     def note(self, death: Death) -> bool:
-        """Whether a document is newly to blame. The second time it is condemned; the third, its names go too."""
+        """Whether a document is to blame, and something is left to try."""
         self.alone = True
-        if not death.culprit or death.culprit[1] in self.nameless:
+        if not death.culprit:
             return False
         stage, position = death.culprit
-        if position in self.condemned:
-            self.nameless.add(position)
-        elif position in self.suspects:
+        self.deaths[position] += 1
+        if self.deaths[position] == _CONDEMNED:
             self.condemned[position] = stage, Drop(ERROR, detail=death.cause)
-        self.suspects.add(position)
-        return True
+        return self.deaths[position] <= _NAMELESS
 
     def parse(self, pipeline: Pipeline, raw: RawBatch, watchdog: Watchdog) -> Batch:
         batch = raw.empty_batch()
@@ -72,7 +73,7 @@ class Isolation:
         if not self.alone:
             return pipeline.mask(batch)
         for each in batch.dropped:
-            if each.document.position in self.nameless:
+            if self.deaths[each.document.position] >= _NAMELESS:
                 withhold(each)
             elif each.document.position in self.condemned:
                 each.document.segments = []  # an earlier service may have dropped it, for a reason that is sampled

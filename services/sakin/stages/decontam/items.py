@@ -45,9 +45,9 @@ def read_items(path: Path, fields: Sequence[str], setting: str) -> Iterator[Item
 
 def _item(name: str, row: Row, fields: Sequence[str]) -> Item:
     if fields:
-        main, *others = [_texts(_at(row, field)) for field in fields]
+        main, *others = [texts_in(_at(row, field)) for field in fields]
         return Item(name, main, [text for texts in others for text in texts])
-    texts = {field: _texts(value) for field, value in row.items() if field not in _ID_FIELDS}
+    texts = {field: texts_in(value) for field, value in row.items() if field not in _ID_FIELDS}
     longest = max(texts, key=lambda field: sum(map(len, texts[field])), default="")
     main = texts.pop(next((field for field in texts if field.lower() in _MAIN_FIELDS), longest), [])
     return Item(name, main, [text for each in texts.values() for text in each])
@@ -60,9 +60,9 @@ def _at(value: Any, field: str) -> Any:
     return None if not isinstance(value, dict) else value[field] if field in value else _at(value.get(step), rest)
 
 
-def _texts(value: Any) -> list[str]:
+def texts_in(value: Any) -> list[str]:
     if isinstance(value, dict | list):
-        return [text for each in (value.values() if isinstance(value, dict) else value) for text in _texts(each)]
+        return [text for each in (value.values() if isinstance(value, dict) else value) for text in texts_in(each)]
     return [value] if isinstance(value, str) else []
 
 

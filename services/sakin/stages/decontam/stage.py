@@ -3,20 +3,23 @@
 import html
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
+import orjson
 from pydantic import BeforeValidator, Field, model_validator
 
-from sakin.core.chat import asides_of
+from sakin.core.chat import has_given_its_turns
 from sakin.core.document import SEGMENT_SEPARATOR, Document
 from sakin.core.errors import RecipeError
+from sakin.core.masking import is_json
 from sakin.core.pipeline import PROTECTED
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Settings, Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.decontam.index import NgramIndex
-from sakin.stages.decontam.items import read_items
+from sakin.stages.decontam.items import read_items, texts_in
 from sakin.stages.decontam.ngrams import Window
 from sakin.stores.assets import checksum, fetch_asset
 from sakin.stores.files import without_credentials
@@ -108,7 +111,7 @@ class DecontamStage(Stage[DecontamSettings]):
 
     def judge(self, document: Document) -> Verdict:
         # One text, since a question and its choices may be a chat's turns.
-        asides = list(asides_of(document))
+        asides = _asides(document)
         matches = self.index.search(SEGMENT_SEPARATOR.join([*document.segments, *asides]))
         signals, settings = {SIGNAL: float(len(matches))}, self.settings
         if len(matches) < settings.min_matches:
@@ -127,6 +130,18 @@ class DecontamStage(Stage[DecontamSettings]):
     def bars_sample(self, document: Document) -> bool:
         matches = self.index.search(html.unescape(document.text))  # it may not have been normalised yet
         return any(self._origins[match.item].reason == PROTECTED for match in matches)
+
+
+def _asides(document: Document) -> list[str]:
+    """A chat's texts besides its turns: reasoning, tool calls, its other fields, and a tool's JSON once decoded."""
+    if not has_given_its_turns(document.metadata):
+        return []
+    return list(_decoded_texts([document.metadata, [turn for turn in document.segments if is_json(turn)]]))
+
+
+def _decoded_texts(value: Any) -> Iterator[str]:
+    for text in filter(None, texts_in(value)):
+        yield from _decoded_texts(orjson.loads(text)) if is_json(text) else [text]
 
 
 def _shortfall(setting: str, collection: Collection, items: int, findable: int) -> str | None:

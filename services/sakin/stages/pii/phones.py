@@ -137,8 +137,8 @@ def _phone_spans(window: Window) -> Iterator[tuple[int, int]]:
         headed = window.headed(_PHONE_HEADING, bare.start())
         if headed and _is_national(bare[0]) and not window.follows(OTHER_NUMBER, bare.start()):
             yield bare.span()
-    at = max(window.start - 2, 0)
-    while match := _ANY_FORMAT.search(window.text, at, window.end + 2):
+    at = 0
+    while match := next(window.matches(_ANY_FORMAT, at), None):
         at, start = match.end(), match.start()
         whole = [window.text[start:end] for begin, end in national if begin == start]
         number = ("+" in match[0] and _international(match[0])) or _by_context(window, match, whole)

@@ -26,9 +26,9 @@ class Window:
         self.text = text if text.isascii() else text.translate(TO_ASCII)
         self.start, self.end = start - self._offset, end - self._offset
 
-    def matches(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    def matches(self, pattern: re.Pattern[str], since: int = 0) -> Iterator[re.Match[str]]:
         """Within the candidate and the signs before it, such as `(+`; patterns may look just past its end."""
-        return pattern.finditer(self.text, max(self.start - 2, 0), self.end + 2)
+        return pattern.finditer(self.text, max(self.start - 2, since), self.end + 2)
 
     def follows(self, words: re.Pattern[str], at: int) -> bool:
         return bool(words.search(self.text, max(at - _CONTEXT, 0), at))
