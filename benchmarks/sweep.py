@@ -37,8 +37,10 @@ class Sweep(Bench):
         inputs = self.inputs
         japanese = [text for group in inputs.japanese_texts().values() for text in group]
         code = shutil.copytree(next((ROOT / ".peers/datatrove").glob("lib/*/site-packages")), inputs.scratch / "code")
+        (fineweb := inputs.scratch / "fineweb.yaml").write_text(f"extends: fineweb\nlanguage: {{model: {inputs.lid}}}")
         return {
             "pages": ("web", inputs.one_file(1)),
+            "fineweb": (str(fineweb), inputs.one_file(1)),
             "5 MB pages": ("web", inputs.large_pages()),
             "small files": ("web", inputs.tiny_pages()),
             "short lines": ("web", inputs.short_lines(500_000)),
@@ -103,6 +105,7 @@ def python(sweep: Sweep) -> None:
 def mesh(sweep: Sweep) -> None:
     """The services' CPU for each record: through Kafka in two groups, and through gRPC in one service."""
     with sweep.mesh() as mesh:
+        mesh.settings["allow"] += f",{sweep.inputs.lid.parent}"
         services = mesh.start(*LAYOUTS["two groups"])
 
         def submit(snapshot: str, recipe: str, path: Path) -> None:
