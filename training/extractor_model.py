@@ -1,6 +1,6 @@
 """Trains the extractor's model on every labelled page. Needs catboost.
 
-python -m training.extractor_model DATA services/sakin/stages/extract/native/model.npz
+python -m training.extractor_model DATA MANUALS services/sakin/stages/extract/native/model.npz
 """
 
 import argparse
@@ -14,7 +14,6 @@ from catboost import CatBoostClassifier
 
 from sakin.stages.extract.native.model import (
     DEPTH,
-    FIRST_FEATURES,
     Forest,
     Model,
     add_second_features,
@@ -23,7 +22,8 @@ from sakin.stages.extract.native.model import (
 )
 from sakin.stages.extract.native.shape import sum_upwards
 from sakin.stages.extract.native.words import SLOTS
-from training.labelled_pages import Example, examples_of, fold_of, read_gold_pages
+from training.labelled_pages import Example, fold_of
+from training.more_pages import all_examples
 
 FIRST_TREES, SECOND_TREES = 200, 300
 WORD_FOLDS = 6
@@ -117,15 +117,16 @@ def fit(examples: list[Example]) -> Model:
     ]
 
     def fit_first(numbers: list[int]) -> Forest:
-        return fit_forest([features[n][:FIRST_FEATURES] for n in numbers], [examples[n] for n in numbers], FIRST_TREES)
+        return fit_forest([features[n] for n in numbers], [examples[n] for n in numbers], FIRST_TREES)
 
     folds = [fold_of(example.site, 3, "first") for example in examples]
     others = [fit_first([number for number, own in enumerate(folds) if own != fold]) for fold in range(3)]
+    first = fit_first(list(range(len(examples))))
     for example, described, fold in zip(examples, features, folds, strict=True):
         add_second_features(example.shape, predict(others[fold], described), described)
     return Model(
         *(word_scores(slots, means) for slots, means, _ in seen),
-        fit_first(list(range(len(examples)))),
+        first,
         fit_forest(features, examples, SECOND_TREES),
     )
 
@@ -133,9 +134,10 @@ def fit(examples: list[Example]) -> Model:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with pages/ and gold/")
+    parser.add_argument("manuals", type=Path, help="the folder that scripts/get-manuals has filled")
     parser.add_argument("output", type=Path)
     arguments = parser.parse_args()
-    fit([example for page in read_gold_pages(arguments.data) for example in examples_of(page)]).save(arguments.output)
+    fit(all_examples(arguments.data, arguments.manuals)).save(arguments.output)
 
 
 if __name__ == "__main__":

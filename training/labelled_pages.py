@@ -15,16 +15,22 @@ import trafilatura
 from publicsuffixlist import PublicSuffixList
 
 from benchmarks.inputs import read_pages
-from sakin.stages.extract.native.blocks import ELEMENT, TEXT_END
+from sakin.stages.extract.native.blocks import ELEMENT, FIRST_TAG, LAST_TAG, TEXT_END
+from sakin.stages.extract.native.inline import without_markers
 from sakin.stages.extract.native.names import TAG
 from sakin.stages.extract.native.page import Page, parse
-from sakin.stages.extract.native.scanner import NAME
+from sakin.stages.extract.native.scanner import END, NAME, START
 from sakin.stages.extract.native.shape import Shape, shape_of
 from sakin.text.characters import kinds_table
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _NGRAM, _SHORTEST_ANCHOR = 3, 7
+_NOTICES = (
+    *("", "", "", "Page not found", "404 Not Found", "Sorry, no posts matched your criteria.", "No results found."),
+    *("You must be logged in to view this page.", "Please enable JavaScript to continue.", "Your cart is empty."),
+    *("The page that you requested could not be found.", "Access denied", "Loading...", "ページが見つかりません"),
+)
 _SUFFIXES = PublicSuffixList(only_icann=True)
 _TAG_NAMES = {number: name for name, number in TAG.items()}
 
@@ -32,6 +38,12 @@ _TAG_NAMES = {number: name for name, number in TAG.items()}
 def words_of(text: str) -> list[str]:
     """In scripts without spaces, characters."""
     return _WORD.findall(text.lower())
+
+
+def site_of(url: str) -> str:
+    """The registered domain."""
+    host = urlsplit(url).hostname or url
+    return _SUFFIXES.privatesuffix(host) or host
 
 
 @dataclass
@@ -43,8 +55,7 @@ class GoldPage:
 
     @property
     def site(self) -> str:
-        host = urlsplit(self.url).hostname or self.url
-        return _SUFFIXES.privatesuffix(host) or host
+        return site_of(self.url)
 
 
 @dataclass
@@ -71,7 +82,7 @@ def read_gold_pages(data: Path) -> list[GoldPage]:
 
 def block_texts(page: Page) -> list[str]:
     text, rows = page.blocks
-    return [text[start:end].tobytes().decode(errors="replace") for start, end in rows[:, : TEXT_END + 1]]
+    return [without_markers(str(text[start:end], "utf-8", "replace")) for start, end in rows[:, : TEXT_END + 1]]
 
 
 def _align(blocks: list[list[str]], gold: list[str]) -> np.ndarray:
@@ -111,7 +122,7 @@ def _align(blocks: list[list[str]], gold: list[str]) -> np.ndarray:
     return labels
 
 
-def _example(site: str, page: Page, labels: np.ndarray, weight: float) -> Example:
+def weighed_example(site: str, page: Page, labels: np.ndarray, weight: float) -> Example:
     # A block counts as much as getting it wrong would cost its page's F1.
     sizes = np.array([len(words_of(text)) + 3 for text in block_texts(page)])
     weights = np.minimum(sizes / max(sizes @ labels, 200), 0.3) * weight
@@ -135,6 +146,17 @@ def _bare_copy(page: Page, labels: np.ndarray, rng: random.Random) -> bytes:
     return rng.choice(["<body>{}", "<body><main>{}</main>", "<body><article>{}</article>"]).format(body).encode()
 
 
+def _emptied_copy(page: Page, labels: np.ndarray, rng: random.Random) -> bytes:
+    """The page's frame with a notice in place of its content, as a site's error and login pages are."""
+    html, tags = page.scanned.page.tobytes(), page.scanned.tags
+    pieces, done, notice = [], 0, rng.choice(_NOTICES).encode()
+    for first, last in page.blocks.rows[labels > 0][:, [FIRST_TAG, LAST_TAG]].tolist():
+        for row in range(first, min(last + 1, len(tags) - 1)):
+            pieces += (html[done : tags[row, END]], notice)
+            done, notice = max(done, tags[row + 1, START]), b""
+    return b"".join([*pieces, html[done:]])
+
+
 def examples_of(gold_page: GoldPage) -> list[Example]:
     page, gold, weight = parse(gold_page.html), gold_page.gold, 1.0 if gold_page.collection == "wcxb" else 2.0
     texts = block_texts(page)
@@ -152,7 +174,10 @@ def examples_of(gold_page: GoldPage) -> list[Example]:
     found_words = sum(len(words_of(text)) for text, label in zip(texts, labels, strict=True) if label)
     if found_words <= 0.4 * len(words_of(main_text)) or not labels.any():
         return []  # its text is not in its HTML
-    examples, rng = [_example(gold_page.site, page, labels, weight)], random.Random(gold_page.url)
+    examples, rng = [weighed_example(gold_page.site, page, labels, weight)], random.Random(gold_page.url)
     if rng.random() < 0.15 and len((bare := parse(_bare_copy(page, labels, rng))).blocks.rows):
-        examples.append(_example(gold_page.site, bare, np.ones(len(bare.blocks.rows), np.float32), 1.0))
+        examples.append(weighed_example(gold_page.site, bare, np.ones(len(bare.blocks.rows), np.float32), 1.0))
+    is_article = gold.get("type") in ("article", "documentation") and found_words > 0.9 * len(words_of(main_text))
+    if is_article and rng.random() < 0.2 and len((frame := parse(_emptied_copy(page, labels, rng))).blocks.rows):
+        examples.append(weighed_example(gold_page.site, frame, np.zeros(len(frame.blocks.rows), np.float32), 0.15))
     return examples

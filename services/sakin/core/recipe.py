@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Annotated, Any, Literal
 
 import orjson
@@ -36,6 +37,8 @@ class Step:
     def values_with(self, changes: Sequence[Mapping[str, Any]]) -> tuple[type[BaseStage[Any]], dict[str, Any]]:
         """The class that the changes lead to, and those of the settings that it has."""
         values, alternatives = self.settings.model_dump(), self.settings.alternatives
+        if self.family.variant(reduce(merged, changes, values)) is not self.stage_class:
+            values = self.settings.model_dump(exclude_defaults=True)  # the other class has defaults of its own
         for change in changes:
             if any(change.keys() & group for group in alternatives):
                 replaced = {key for group in alternatives if not change.keys() & group for key in group}

@@ -2,6 +2,7 @@
 extends: web
 extract:
   extractor: trafilatura
+  format: text
   favor: precision
   mark_code: false
   honor_opt_outs: false
@@ -9,8 +10,9 @@ language:
   model: https://dl.fbaipublicfiles.com/fasttext/supervised-models/lid.176.bin
   sample_size: 10000
   first_sample_size: null
+  prose_only: false
 quality:
-  spare_code_blocks: false
+  rule_set: fineweb
 safety:
   enabled: false
 overrides:

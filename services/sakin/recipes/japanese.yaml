@@ -7,9 +7,10 @@ language:
   first_sample_size: 50
 normalize:
   form: NFKC
+  spare_code: true
   japanese_marks: true
 quality:
-  rule_set: swallow
+  rule_set: japanese_prose
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
 dedup:

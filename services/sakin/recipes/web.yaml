@@ -2,14 +2,16 @@
 url: {}
 extract:
   extractor: sakin
+  format: markdown
 language:
   keep: [en]
   min_score: 0.65
   first_sample_size: 200
+  prose_only: true
 normalize:
   form: NFC
 quality:
-  spare_code_blocks: true
+  rule_set: prose
 safety:
   words:
     adult: {max_share: 0.03, min_different: 3}

@@ -11,7 +11,8 @@ from sakin.sources.decompress import DECOMPRESSION_ERRORS, GZIP, ZSTD
 from sakin.sources.pages import fill_document, looks_like_html
 from sakin.sources.records import TOO_LARGE, UNSUPPORTED, Refused
 
-_STATUS = re.compile(rb"\s*HTTP/[\d.]+ +(\d{3})")
+# Old servers leave out the version. An interim response, such as 100 Continue, comes before the real one.
+_STATUS = re.compile(rb"(?:\s*+HTTP/[\d.]++ ++1\d\d.*+(?:\n(?!HTTP/).*+)*+)*\s*+HTTP(?:/[\d.]*+)?[ \t]++(\d{3})", re.I)
 _HEADERS_END = re.compile(rb"\n\r?\n")
 _HEADER = re.compile(rb"\n(content-type|content-encoding|transfer-encoding)[ \t]*:([^\r\n]*)")
 _OPT_OUT = re.compile(rb"\n(?:x-robots-tag[ \t]*:[^\r\n]*?\b(noai)\b|(tdm-reservation)[ \t]*:[ \t\"]*1)")
@@ -23,13 +24,13 @@ _SUCCESSES = range(200, 204)
 
 
 def parse_response(document: Document, response: bytes, identified_type: str, limit: int) -> Document | Refused:
-    status, headers_end = _STATUS.match(response), _HEADERS_END.search(response)
-    if not status:
+    if not (status := _STATUS.match(response)):
         return Refused(Drop("not_http"), document)
     if (code := int(status[1])) not in _SUCCESSES:
         return Refused(Drop(f"http_{code // 100}xx", code, _SUCCESSES[-1]), document)
+    headers_end = _HEADERS_END.search(response, status.end())
     body_start = headers_end.end() if headers_end else len(response)
-    head = response[:body_start].lower()
+    head = response[status.end() : body_start].lower()
     headers = {name: value.strip().decode("latin-1") for name, value in _HEADER.findall(head)}
     if opt_out := _OPT_OUT.search(head):
         document.metadata[OPT_OUT_FIELD] = (opt_out[1] or opt_out[2]).decode()

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,16 +11,27 @@ from numpy.typing import NDArray
 from sakin.text.characters import MARK, Chars, Indexes, Kinds, classify, to_chars, to_text
 from sakin.text.compiler import compiled
 
-# NFKC would make 106 of 10⁶, 11⁄2 of 1½ and R of ℝ; and of ´ or ㅋ, a piece that joins its neighbour.
-_NOTATION = "¹²³¼½¾ℂℍℕℙℚℝℤℓℏ¨¯´¸゛゜￣‾" + "".join(
-    map(chr, [*range(0x2070, 0x209D), *range(0x2150, 0x2160), *range(0x3131, 0x318F)])
-)
+# NFKC would make R of ℝ; and of ´ or ㅋ, a piece that joins its neighbour.
+_NOTATION = "ℂℍℕℙℚℝℤℓℏ¨¯´¸゛゜￣‾" + "".join(map(chr, range(0x3131, 0x318F)))
+_SYMBOL_RANGES = (range(0xA0, 0x3400), range(0x1F100, 0x1F200))
 _LAST_WITH_A_FORM = 0x2FA1D
 _LONGEST_MARK_RUN, _GRAPHEME_JOINER = 30, 0x34F
 # The starts and ends of the long stretches of ideographs and syllables, which have no other form.
 _STRETCHES = (0x3400, 0xA000, 0xAC00, 0xF900, 0x20000, 0x2F800)
 
 Offsets = NDArray[np.int32]
+
+
+def _changes_a_fact(char: str) -> bool:
+    """NFKC would make 106 of 10⁶, 11⁄2 of 1½, 19時 of ①9時 and 1.5 of ⒈5."""
+    kind = unicodedata.decomposition(char).partition(" ")[0]
+    is_set_apart = kind in ("<super>", "<sub>", "<fraction>", "<circle>")
+    return is_set_apart or (bool(kind) and any(map(str.isdigit, unicodedata.normalize("NFKC", char))))
+
+
+@cache
+def _spared() -> str:
+    return _NOTATION + "".join(filter(_changes_a_fact, map(chr, chain(*_SYMBOL_RANGES))))
 
 
 @cache
@@ -32,7 +43,7 @@ def _forms(spare_notation: bool) -> tuple[Chars, Offsets]:
     pieces = [spaced[start:end].ravel() for start, end in pairwise((0, *_STRETCHES, len(spaced)))]
     for at in range(0, len(pieces), 2):
         text = to_text(pieces[at])
-        spared = re.split(f"([{_NOTATION}])", text) if spare_notation else [text]
+        spared = re.split(f"([{_spared()}])", text) if spare_notation else [text]
         spared[::2] = [unicodedata.normalize("NFKC", piece) for piece in spared[::2]]
         pieces[at] = to_chars("".join(spared))
     forms = np.concatenate(pieces)

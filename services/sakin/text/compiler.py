@@ -37,12 +37,21 @@ if not Path(_CACHE_FOLDER).exists():
     logging.getLogger("sakin").info("Compiling the kernels. This takes about half a minute, the first time only.")
 
 
+def _widened(argument: Any) -> Any:
+    plain = numba.types.unliteral(argument)
+    return numba.int64 if isinstance(plain, numba.types.Integer) and plain.signed else plain
+
+
 def _compile(function: F, **options: bool) -> F:
     usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
     try:
-        return cast(F, numba.njit(cache=True, error_model="numpy", **options)(function))
+        kernel = numba.njit(cache=True, error_model="numpy", **options)(function)
     finally:
         numba.config.CACHE_DIR = usual
+    # Left alone, numba compiles a kernel again for each constant and each width of integer that another passes to it.
+    find_version = kernel.get_call_template
+    kernel.get_call_template = lambda arguments, named: find_version(tuple(map(_widened, arguments)), named)
+    return cast(F, kernel)
 
 
 def compiled(function: F) -> F:

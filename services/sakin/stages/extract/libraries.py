@@ -7,7 +7,7 @@ from typing import Any
 from sakin.core.errors import RecipeError, suggest
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.settings import ExtractSettings
-from sakin.text.code_blocks import fence_for
+from sakin.text.prose import fence_for
 
 Extractor = Callable[[bytes, Page], str]
 

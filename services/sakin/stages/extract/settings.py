@@ -11,7 +11,7 @@ License = Literal["cc0", "pdm", "by", "by-sa", "by-nd", "by-nc", "by-nc-sa", "by
 
 class ExtractSettings(StageSettings):
     extractor: Literal["sakin", "resiliparse", "trafilatura", "justext"] = "sakin"
-    format: Literal["text", "markdown"] = "text"
+    format: Literal["text", "markdown"] = "text"  # resiliparse and jusText write text either way
     favor: Literal["precision", "balanced", "recall"] = "balanced"
     comments: bool = False
     mark_code: bool = True
@@ -24,6 +24,6 @@ class ExtractSettings(StageSettings):
 
     @model_validator(mode="after")
     def _the_extractor_has_them(self) -> Self:
-        if self.extractor in ("resiliparse", "justext") and (self.format, self.favor) != ("text", "balanced"):
-            raise ValueError(f"{self.extractor} has no format or favor to choose; sakin and trafilatura do")
+        if self.extractor in ("resiliparse", "justext") and self.favor != "balanced":
+            raise ValueError(f"{self.extractor} has no favor to choose; sakin and trafilatura do")
         return self

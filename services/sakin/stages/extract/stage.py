@@ -24,6 +24,7 @@ _LIBRARIES = {
 
 class ExtractStage(Stage[ExtractSettings]):
     Settings = ExtractSettings
+    version = 2
     signals = (LINKED_HOSTS,)
 
     def __init__(self, settings: ExtractSettings) -> None:
@@ -43,7 +44,7 @@ class ExtractStage(Stage[ExtractSettings]):
         if html is None:
             return rights.objection(settings, document.metadata) or Keep()
         # Whichever the extractor: this parse is linear, and the libraries' time is not.
-        page = parse(html, settings.max_tags, quote_markup=settings.mark_code, quote_code=settings.format == "markdown")
+        page = parse(html, settings.max_tags)
         if page.tag_count > settings.max_tags:
             return Drop("too_many_tags", html.count(b"<"), settings.max_tags)
         if (depth := int(page.tree.depth[page.tree.current].max())) > settings.max_depth:
@@ -54,6 +55,6 @@ class ExtractStage(Stage[ExtractSettings]):
         declared = html[slice(*page.fields[LANGUAGE])].decode(errors="replace")
         if self.language_screen and (drop := self.language_screen.screen(document, declared, partial(preview, page))):
             return drop
-        text = self._extract(html, page).strip()
+        text = self._extract(html, page).strip(" \n\t\r\u3000")  # a hard space may be half of some mojibake
         signals = {LINKED_HOSTS: float(count_linked_hosts(page.scanned))}
-        return Keep([text], signals, metadata=fields) if text else Drop("no_text", 0, 1)
+        return Keep([text], signals, metadata=fields) if text.strip() else Drop("no_text", 0, 1)

@@ -15,9 +15,11 @@ from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.language import trigrams
 from sakin.stages.language.model import BUNDLED, Guess, LanguageModel, ranked, spread_sample
 from sakin.stores.assets import checksum, fetch_asset
+from sakin.text.prose import prose_of
 from sakin.text.scripts import script_names, script_shares
 
 _SHORTEST_PREVIEW, _SURE, _SURELY_NOT, _BEYOND_DOUBT = 200, 0.8, 0.02, 0.95
+_SHORTEST_PROSE = 30
 _REASONS = {"min_script_share": "wrong_script", "min_text_length": "too_short", "min_trigram_fit": "odd_trigrams"}
 
 
@@ -27,6 +29,7 @@ class LanguageSettings(StageSettings):
     min_score: Share | None = 0.65
     sample_size: Annotated[int, Field(ge=50)] = 1000
     first_sample_size: Annotated[int, Field(ge=50)] | None = None
+    prose_only: bool = False
     drop_early: bool = True
     close_languages: list[Languages] = Field(default=[])
     second_model: Annotated[str | None, NAMES_FILES] = None
@@ -34,6 +37,14 @@ class LanguageSettings(StageSettings):
     scripts: Annotated[list[str], ONE_OR_MANY] = Field(default=[])  # the language's usual ones
     min_text_length: Count | None = None
     min_trigram_fit: Share | None = None
+
+
+def _prose_if_any(text: str) -> str:
+    """A text that is nearly all table or code is identified as it stands."""
+    prose = prose_of(text)
+    if len(prose.chars) == len(text):
+        return text
+    return text if len(words := prose.text.strip()) < _SHORTEST_PROSE and prose.other_words else words
 
 
 class LanguageStage(Stage[LanguageSettings]):
@@ -96,7 +107,7 @@ class LanguageStage(Stage[LanguageSettings]):
         return self._model.identify(spread_sample(text, settings.sample_size))
 
     def judge(self, document: Document) -> Verdict:
-        text = document.text
+        text = _prose_if_any(document.text) if self.settings.prose_only else document.text
         guesses = self._among_close_languages(self._identify(text, self.settings.keep), text)
         best, wanted, least = guesses[0], self.settings.keep, self.settings.min_score
         found = next((guess for guess in guesses if not wanted or guess[0] in wanted), None)

@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from sakin.text.code_blocks import outside_code
+from sakin.text.prose import outside_code
 
 _INLINE = "a|abbr|b|big|cite|code|em|font|i|img|mark|o:p|s|small|span|strike|strong|sub|sup|u|wbr"
 _BLOCK = "blockquote|br|center|div|h[1-6]|hr|li|ol|p|table|tbody|td|th|thead|tr|ul"

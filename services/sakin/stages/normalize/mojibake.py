@@ -12,6 +12,8 @@ _CONTINUATIONS = _CONTINUATION_BYTES.decode("latin-1") + _CONTINUATION_BYTES.dec
 _SUSPECT = re.compile(f"[\xc2-\xf4][{_CONTINUATIONS}]|[\x80-\x9f]")
 # As in Portuguese “IRMÃ”, which is right as it stands.
 _END_OF_CAPITALS = re.compile(r"(?<=[A-Z]{2})[\xc2-\xde][”“’»…—–®™\xa0](?!\w)")
+# ftfy wants more evidence than one of these, but no language writes them: Ã…land, BlÃ¥bær, Â£5, didnâ€™t.
+_CERTAIN = re.compile(f"(?<![A-ZĐ])[ÂÃ][{_CONTINUATIONS}]|[ÂÃ][{_CONTINUATIONS}](?<![”“’»…—–®™\xa0])|â€[{_CONTINUATIONS}]")
 _IS_CONTINUATION = np.zeros(ord(max(_CONTINUATIONS)) + 1, np.bool_)
 _IS_CONTINUATION[[ord(char) for char in _CONTINUATIONS]] = True
 
@@ -31,8 +33,13 @@ def _is_suspect(line: str) -> bool:
     return not line.isascii() and bool(_SUSPECT.search(line) and _SUSPECT.search(_END_OF_CAPITALS.sub("", line)))
 
 
+def _as_written(misread: re.Match[str]) -> str:
+    return b"".join(char.encode("latin-1" if char < "\u0100" else "cp1252") for char in misread[0]).decode()
+
+
 def repair_mojibake(text: str) -> str:
-    """ftfy has the last word on each suspect line, and changes it only where the repair is clearly better."""
+    """ftfy changes a suspect line only where the repair is clearly better. What is certain is repaired in any case."""
     from ftfy import fix_encoding  # slow to import, and few texts need it
 
-    return "\n".join(fix_encoding(line) if _is_suspect(line) else line for line in text.split("\n"))
+    lines = text.split("\n")
+    return "\n".join(_CERTAIN.sub(_as_written, fix_encoding(line)) if _is_suspect(line) else line for line in lines)

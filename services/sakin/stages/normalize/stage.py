@@ -10,7 +10,7 @@ from sakin.stages.normalize import japanese
 from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
-from sakin.text.code_blocks import outside_code
+from sakin.text.prose import outside_code
 from sakin.text.compatibility import nfc, nfkc
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
@@ -43,6 +43,7 @@ def _remove_invisible(text: str) -> str:
 
 class NormalizeStage(Stage[NormalizeSettings]):
     Settings = NormalizeSettings
+    version = 2
     libraries = ("ftfy",)
 
     def __init__(self, settings: NormalizeSettings) -> None:

@@ -14,7 +14,7 @@ from sakin.core.extras import require_extra
 from sakin.core.progress import still_working
 from sakin.stages.pii.window import Span
 from sakin.stores.assets import checksum
-from sakin.text.code_blocks import split_code_blocks
+from sakin.text.prose import split_code_blocks
 
 _PERSON, _PLACE, _STREET = "PERSON", "LOCATION", "STREET_ADDRESS"
 # spaCy's labels, and GiNZA's.

@@ -29,6 +29,8 @@ L = TypeVar("L", bound=Limits)
 
 
 class RuleSet(Stage[L]):
+    version = 2
+
     def __init__(self, settings: L) -> None:
         super().__init__(settings)
         self.rules = rules_from(settings, settings.reasons)

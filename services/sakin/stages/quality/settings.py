@@ -66,7 +66,7 @@ class QualitySettings(RepetitionLimits):
 
     reasons = REASONS
 
-    rule_set: Literal["fineweb", "swallow"] = "fineweb"  # the other one has settings of its own
+    rule_set: Literal["fineweb", "prose", "swallow", "japanese_prose"] = "fineweb"  # each has its own settings class
     split_unspaced: bool = False
 
     # Gopher: repetition
@@ -123,3 +123,66 @@ class QualitySettings(RepetitionLimits):
     min_letter_share: Share | None = None
     max_url_share: Share | None = None
     max_misread_word_share: Share | None = None
+
+    @property
+    def edits_text(self) -> bool:
+        edits = (self.line_max_word_length, self.line_min_words, self.line_needs_terminal_punctuation)
+        return self.edit_lines and any((*edits, self.remove_citations, self.script_phrases, self.policy_phrases))
+
+
+class ProseSettings(QualitySettings):
+    """The same signals, measured on prose alone. No line is edited, and only clearly broken prose is dropped."""
+
+    spare_code_blocks: bool = True
+
+    # Too little of it
+    min_words: Count | None = 50
+    # Looping
+    max_repeated_line_char_share: Share | None = 0.3
+    max_repeated_5gram_share: Share | None = 0.4
+    # Garbled, or not sentences
+    min_letter_share: Share | None = 0.7
+    max_url_share: Share | None = 0.2
+    min_stop_word_share: Share | None = 0.08
+    stop_word_list: Annotated[list[str], ONE_OR_MANY] = Field(
+        default=[
+            *["the", "be", "to", "of", "and", "that", "have", "with", "a", "is", "in", "it", "for", "on", "are"],
+            *["as", "or", "if", "by", "was", "not", "this", "you", "we", "I", "The", "This", "A", "If", "In", "It"],
+        ]
+    )
+
+    # C4's edits
+    line_max_word_length: Count | None = None
+    line_min_words: Count | None = None
+    remove_citations: bool = False
+    script_phrases: Phrases = Field(default=[])
+    policy_phrases: Phrases = Field(default=[])
+
+    # FineWeb's other limits
+    max_repeated_line_share: Share | None = None
+    max_top_2gram_share: Ratio | None = None
+    max_top_3gram_share: Ratio | None = None
+    max_top_4gram_share: Ratio | None = None
+    max_repeated_6gram_share: Share | None = None
+    max_repeated_7gram_share: Share | None = None
+    max_repeated_8gram_share: Share | None = None
+    max_repeated_9gram_share: Share | None = None
+    max_repeated_10gram_share: Share | None = None
+    max_repeated_paragraph_share: Share | None = None
+    max_repeated_paragraph_char_share: Share | None = None
+    max_words: Count | None = None
+    min_mean_word_length: Ratio | None = None
+    max_mean_word_length: Ratio | None = None
+    max_hash_ratio: Ratio | None = None
+    max_ellipsis_ratio: Ratio | None = None
+    max_bullet_line_share: Share | None = None
+    max_ellipsis_line_share: Share | None = None
+    min_letter_token_share: Share | None = None
+    min_stop_words: Count | None = None
+    max_lorem_ipsum_lines: Count | None = None
+    max_curly_bracket_lines: Count | None = None
+    min_sentences: Count | None = None
+    min_terminal_line_share: Share | None = None
+    max_short_line_share: Share | None = None
+    max_edited_repeat_char_share: Share | None = None
+    max_newline_ratio: Ratio | None = None

@@ -12,7 +12,7 @@ from sakin.stages.quality.limits import Phrases, Ratio, RuleSet
 from sakin.stages.quality.settings import NGRAM_REASONS, RepetitionLimits
 from sakin.stages.quality.swallow_signals import SIGNALS, measure
 from sakin.text.characters import classify
-from sakin.text.code_blocks import split_code_blocks
+from sakin.text.prose import Prose, prose_of
 from sakin.text.compatibility import nfkc
 
 _FOOTER_LINES, _FOOTER_SHARE = 10, 0.3
@@ -36,7 +36,7 @@ class SwallowSettings(RepetitionLimits):
         **NGRAM_REASONS,
     }
 
-    rule_set: Literal["swallow"] = "swallow"
+    rule_set: Literal["swallow", "japanese_prose"] = "swallow"
     min_japanese_characters: Count | None = 400
     min_japanese_share: Share | None = 0.5
     min_hiragana_share: Share | None = 0.2
@@ -56,6 +56,41 @@ class SwallowSettings(RepetitionLimits):
     )
 
 
+class JapaneseProseSettings(SwallowSettings):
+    """The same signals, measured on prose alone. No line is removed, and only clearly broken prose is dropped."""
+
+    spare_code_blocks: bool = True
+    footer_phrases: Phrases = Field(default=[])
+
+    # Too little of it
+    min_japanese_characters: Count | None = 120
+    # Looping
+    max_repeated_10gram_share: Share | None = 0.25
+    # Not sentences
+    min_hiragana_share: Share | None = 0.1
+    min_particle_share: Share | None = 0.04
+    max_mean_sentence_length: Ratio | None = 300
+
+    # Swallow's other limits
+    min_japanese_share: Share | None = None
+    max_katakana_share: Share | None = None
+    min_mean_sentence_length: Ratio | None = None
+    max_longest_sentence: Count | None = None
+    max_ellipsis_sentence_share: Share | None = None
+    max_repeated_line_share: Share | None = None
+    max_repeated_line_char_share: Share | None = None
+    max_repeated_sentence_share: Share | None = None
+    max_repeated_sentence_char_share: Share | None = None
+    max_top_2gram_share: Ratio | None = None
+    max_top_3gram_share: Ratio | None = None
+    max_top_4gram_share: Ratio | None = None
+    max_repeated_5gram_share: Share | None = None
+    max_repeated_6gram_share: Share | None = None
+    max_repeated_7gram_share: Share | None = None
+    max_repeated_8gram_share: Share | None = None
+    max_repeated_9gram_share: Share | None = None
+
+
 class SwallowStage(RuleSet[SwallowSettings]):
     Settings = SwallowSettings
     signals = SIGNALS
@@ -68,11 +103,13 @@ class SwallowStage(RuleSet[SwallowSettings]):
     def judge(self, document: Document) -> Verdict:
         segments = [*document.segments[:-1], *map(self._without_footer, document.segments[-1:])]
         text = SEGMENT_SEPARATOR.join(segments)
-        prose = "".join(split_code_blocks(text)[::2]) if self.settings.spare_code_blocks else text
+        reading = prose_of(text) if self.settings.spare_code_blocks else Prose(*classify(text), 0)
+        prose = text if len(reading.chars) == len(text) else reading.text
         # In one form whatever the recipe's, so that the verdict is the same before NFKC and after it.
         prose = prose if unicodedata.is_normalized("NFKC", prose) else nfkc(prose, spare_notation=False)
         values = measure(*classify(prose.replace("...", "…") if "." in prose else prose))
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
+        signals["japanese_characters"] = reading.with_other_words(signals["japanese_characters"])
         return self.objection(document, signals) or Keep(segments if segments != document.segments else None, signals)
 
     def _without_footer(self, text: str) -> str:
@@ -85,3 +122,7 @@ class SwallowStage(RuleSet[SwallowSettings]):
             return sum(len(phrase) for phrase in phrases if phrase in line.lower()) > _FOOTER_SHARE * len(line)
 
         return "\n".join([lines[0], *(line for line in lines[1:] if not is_footer(line))]).rstrip()
+
+
+class JapaneseProseStage(SwallowStage):
+    Settings = JapaneseProseSettings

@@ -17,6 +17,7 @@ from sakin.stores.text_files import read_entries
 from sakin.stores.url_list import covering_entries, load_lists
 from sakin.text.characters import classify, lower_case, to_text
 from sakin.text.compatibility import nfkc
+from sakin.text.prose import prose_of
 
 _FIRST_WIDTH_FORM = 0xFF00
 _NONE_FOUND = Found(0, set())
@@ -31,6 +32,7 @@ class _Findings:
 
 class SafetyStage(Stage[SafetySettings]):
     Settings = SafetySettings
+    version = 2
 
     def __init__(self, settings: SafetySettings) -> None:
         super().__init__(settings)
@@ -102,9 +104,9 @@ class SafetyStage(Stage[SafetySettings]):
         found, settings = _Findings(), self.settings
         if self._domains:
             self._check_domain(document.url, found)
-        chars, kinds = classify(document.text)
+        chars, kinds, other_words = prose = prose_of(document.text)
         if len(chars) and chars.max() >= _FIRST_WIDTH_FORM:
-            chars, kinds = classify(nfkc(document.text, spare_notation=True))
+            chars, kinds = classify(nfkc(prose.text, spare_notation=True))
         lower = to_text(small := lower_case(chars))
         listed = self._words.find(lower) if settings.words else {}
         for name, limits in settings.words.items():
@@ -117,7 +119,7 @@ class SafetyStage(Stage[SafetySettings]):
                 )
         share, count = keyword_share(small, kinds)
         hosts = max(hosts_in(lower), document.signals.get(LINKED_HOSTS, 0))
-        found.signals |= {"keyword_share": share, "hosts_per_word": (density := hosts / max(count, 1))}
+        found.signals |= {"keyword_share": share, "hosts_per_word": (density := hosts / max(count + other_words, 1))}
         if (limit := settings.max_hosts_per_word) is not None and density > limit and hosts >= settings.min_hosts:
             found.objections[LINK_FARM] = Drop(LINK_FARM, density, limit)
         if (limit := settings.max_keyword_share) is not None and share > limit and count >= settings.min_words:

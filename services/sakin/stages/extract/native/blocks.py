@@ -4,32 +4,47 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sakin.stages.extract.native.characters import AMPERSAND, read_char, write_char
+from sakin.stages.extract.native.code_text import append_code
 from sakin.stages.extract.native.context import (
     BOLD,
     CODE,
     CONTROL,
-    FORMULA,
-    HIDDEN,
     ITALIC,
     LINK,
     MUTED,
     PREFORMATTED,
+    RAISED,
+    REPLACED,
+    UNSEEN,
 )
-from sakin.stages.extract.native.formulas import CARET, IMAGE, MATH, SCRIPT, SUP, is_exponent, math_signs, tex_of
-from sakin.stages.extract.native.names import BLOCK, SYNTAX, TAG, Bytes
-from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Scan, Table
+from sakin.stages.extract.native.hints import MASKED_EMAIL, SUBSCRIPT, SUPERSCRIPT
+from sakin.stages.extract.native.lookahead import is_blank
+from sakin.stages.extract.native.names import ATTRIBUTE, BLOCK, SYNTAX, TAG, Bytes
+from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Scan, Table, attribute
+from sakin.stages.extract.native.text_runs import (
+    CODE_END,
+    CODE_START,
+    NEWLINE,
+    SCRIPT_END,
+    SPACE,
+    SUB_START,
+    SUP_START,
+    append_flowing,
+    append_placeholder,
+    is_one_character,
+    trimmed,
+)
 from sakin.stages.extract.native.tree import Tree
 from sakin.text.compiler import compiled, compiled_leaf
 
 # The columns of a block. Lengths here are in bytes of `text`; the features count characters.
 TEXT_START, TEXT_END, ELEMENT, FIRST_TAG, LAST_TAG, CONTEXT, LINKS, LINK_BYTES, BOLD_BYTES, ITALIC_BYTES = range(10)
-_COLUMNS = 10
+CODE_BYTES, FORMULAS = 10, 11
+_COLUMNS = 12
 
-_SPACE, _NEWLINE, _RETURN, _DOLLAR, _BACKTICK, _LESS = b" \n\r$`<"
-_HARD_SPACE, _ZERO_WIDTH_SPACE, _BYTE_ORDER_MARK, _IDEOGRAPHIC_SPACE = 0xA0, 0x200B, 0xFEFF, 0x3000
-_BR, _A, _BUTTON = (TAG[name] for name in ("br", "a", "button"))
-_ROOM_FOR_MARKS = 8  # for each tag: dollars, backticks, a space and a newline
+_BR, _A, _BUTTON, _IMAGE = (TAG[name] for name in ("br", "a", "button", "img"))
+_ALT = ATTRIBUTE["alt"]
+_ROOM_FOR_MARKERS = 16  # for each tag
 
 
 class Blocks(NamedTuple):
@@ -37,151 +52,104 @@ class Blocks(NamedTuple):
     rows: Table
 
 
-@compiled
-def _is_wide(char: int) -> bool:
-    """Chinese or Japanese, where a line break in the source is no space."""
-    return 0x3000 <= char < 0xA000 or 0xFF00 <= char < 0xFFA0
+@compiled_leaf
+def _append_byte(text: Bytes, size: int, byte: int) -> int:
+    text[size] = byte
+    return size + 1
 
 
 @compiled_leaf
-def _append_flowing(page: Bytes, at: int, end: int, text: Bytes, size: int, block_start: int) -> int:
-    """Appends with white space folded. Returns the new size."""
-    previous = written = 0
-    while at < end:
-        char, following = int(page[np.uint64(at)]), page[np.uint64(min(at + 1, end - 1))]
-        # A lone space goes the way of letters, or the processor would guess wrong at every word.
-        is_lone_space = (char == _SPACE) & (following > _SPACE) & (written > _SPACE)
-        if ((char > _SPACE) & (char < 0x80) & (char != AMPERSAND)) | is_lone_space:
-            text[np.uint64(size)] = written = previous = char
-            at, size = at + 1, size + 1
-            continue
-        written = 0
-        char, at = read_char(page, at, end)
-        wrapped = False
-        while char <= _SPACE and at < end and page[at] <= _SPACE:
-            wrapped |= page[at] == _NEWLINE
-            at += 1
-        if char <= _SPACE or char == _HARD_SPACE:
-            joins = (
-                (wrapped or char == _NEWLINE)
-                and _is_wide(previous)
-                and at < end
-                and _is_wide(read_char(page, at, end)[0])
-            )
-            if size > block_start and text[size - 1] > _SPACE and not joins:
-                text[size] = _SPACE
-                size += 1
-        elif char != _BYTE_ORDER_MARK and (size > block_start or char not in (_ZERO_WIDTH_SPACE, _IDEOGRAPHIC_SPACE)):
-            size, previous = write_char(text, size, char), char
-    return size
+def _close_block(text: Bytes, rows: Table, count: int, start: int, size: int) -> tuple[int, int]:
+    """Returns the new count and size. A block of only white space and markers is none."""
+    size = start if is_blank(text, start, size) else trimmed(text, start, size)
+    rows[count, TEXT_START], rows[count, TEXT_END] = start, size
+    count += size > start
+    for column in range(_COLUMNS):
+        rows[count, column] = 0
+    return count, size
 
 
 @compiled_leaf
-def _append_verbatim(page: Bytes, at: int, end: int, text: Bytes, size: int, block_start: int) -> int:
-    while at < end:
-        char, at = read_char(page, at, end)
-        if char != _RETURN and (size > block_start or char != _NEWLINE):
-            size = write_char(text, size, _SPACE if char == _HARD_SPACE else char)
-    return size
+def _note_text(row: Table, element: int, tag: int, block_context: int, context: int, size: int) -> None:
+    """Counts `size` bytes, which follow the tag, towards the block's row."""
+    if not row[LAST_TAG]:
+        row[ELEMENT], row[FIRST_TAG], row[CONTEXT] = element, tag, block_context
+    row[LAST_TAG] = max(tag, 1)
+    row[LINK_BYTES] += size * (context & (LINK | CONTROL) != 0)
+    row[BOLD_BYTES] += size * (context & BOLD != 0)
+    row[ITALIC_BYTES] += size * (context & ITALIC != 0)
+    row[CODE_BYTES] += size * (context & (CODE | PREFORMATTED) != 0)
 
 
 @compiled_leaf
-def _trimmed(text: Bytes, start: int, size: int) -> int:
-    while size > start and text[size - 1] <= _SPACE:
-        size -= 1
-    return size
-
-
-@compiled_leaf
-def _append_tex(page: Bytes, start: int, end: int, displayed: bool, text: Bytes, size: int) -> int:
-    dollars = 1 + displayed
-    text[size : size + dollars] = _DOLLAR
-    size = _trimmed(text, size, _append_flowing(page, start, end, text, size + dollars, size + dollars))
-    text[size : size + dollars] = _DOLLAR
-    return size + dollars
-
-
-@compiled_leaf
-def _quote_code(text: Bytes, start: int, size: int, always: bool) -> int:
-    """Puts backticks round inline code, at least where later stages would take it for stray markup."""
-    end = _trimmed(text, start, size)
-    for byte in text[start:end]:
-        always |= byte in (_LESS, AMPERSAND)
-    if start == end or not always:
-        return size
-    for at in range(size - 1, start - 1, -1):
-        text[at + 1 + (at >= end)] = text[at]
-    text[start] = text[end + 1] = _BACKTICK
-    return size + 2
-
-
-@compiled_leaf
-def _fill(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quote_code: bool, blocks: Blocks) -> int:
+def _fill(scanned: Scan, tree: Tree, flags: Table, hints: Table, blocks: Blocks) -> int:
     """Returns the number of blocks."""
     (page, tags, attributes), (text, rows) = scanned, blocks
-    current, container = tree.current, tree.container
-    rows[0] = count = size = start = 0
-    code_start, replaced = -1, False
-    for row in range(len(tags)):
-        tag, element, last = tags[row, NAME], current[row], row == len(tags) - 1
-        before, context = flags[current[max(row - 1, 0)]], flags[element]
-        in_code_block = before & context & PREFORMATTED
-        if code_start >= 0 and (not context & CODE or SYNTAX[tag] & BLOCK or tag == _BR or last):
-            size, code_start = _quote_code(text, code_start, size, quote_code), -1
-        after_break = size > start and text[size - 1] == _NEWLINE
-        is_block = SYNTAX[tag] & BLOCK != 0
-        moved = container[element] != container[current[max(row - 1, 0)]]
-        if last or (not in_code_block and (is_block or moved or (tag == _BR and after_break))):
-            size = _trimmed(text, start, size)
-            rows[count, TEXT_START], rows[count, TEXT_END] = start, size
-            if size > start:
-                count += 1
-            rows[count] = 0
+    parent, current, container, last = tree.parent, tree.current, tree.container, tree.last
+    rows[0] = count = size = start = row = script = 0  # `script` is the open <sup> or <sub>
+    in_code = False
+    while row < len(tags) - 1:
+        tag, element, is_start = tags[row, NAME], current[row], tags[row, FORM] != END_TAG
+        context, previous = flags[element], current[max(row - 1, 0)]
+        begun = flags[row] & ~flags[parent[row]] if is_start else 0
+        is_break = tag == _BR and not context & MUTED
+        is_block = SYNTAX[tag] & BLOCK != 0 and not context & flags[previous] & MUTED
+        ends_block = is_block or container[element] != container[previous] or begun & PREFORMATTED != 0
+        ends_block |= is_break and size > start and text[size - 1] == NEWLINE
+        if in_code and (ends_block or is_break or not context & CODE):
+            size, in_code = _append_byte(text, size, CODE_END), False
+        if script and (ends_block or is_break or row >= last[script]):
+            size, script = _append_byte(text, size, SCRIPT_END), 0
+        if ends_block:
+            count, size = _close_block(text, rows, count, start, size)
             start = size
-        elif not context & MUTED and size > start and (tag == _BR or (is_block and not after_break)):
-            size = size if in_code_block else _trimmed(text, start, size)
-            text[size] = _NEWLINE
-            size += 1
-        if last or context & MUTED:
-            continue
-        appended = size
-        if tag in (MATH, SCRIPT, IMAGE) and tags[row, FORM] != END_TAG:
-            tex_start, tex_end, displayed = tex_of(page, tags, attributes, row)
-            replaced = tex_end > tex_start if tag == MATH else replaced
-            if tex_end > tex_start:
-                size = _append_tex(page, tex_start, tex_end, displayed, text, size)
-        previous = text[size - 1] if size > start else _SPACE
-        if tag == _BUTTON and previous > _SPACE and tags[row, FORM] != END_TAG:
-            size = write_char(text, size, _SPACE)
-        elif tag == SUP and is_exponent(page, tags, row, previous):
-            size = write_char(text, size, CARET)
-        elif context & FORMULA and not replaced:
-            for sign in math_signs(tags, tree.parent, current, row):
-                size = write_char(text, size, sign) if sign else size
-        if quote_markup and code_start < 0 and context & (CODE | PREFORMATTED) == CODE:
-            code_start = size
-        hidden_inline = context & HIDDEN and not flags[container[element]] & HIDDEN
-        if context & PREFORMATTED:
-            size = _append_verbatim(page, tags[row, END], tags[row + 1, START], text, size, start)
-        elif tags[row, END] < tags[row + 1, START] and not (context & FORMULA and replaced) and not hidden_inline:
-            size = _append_flowing(page, tags[row, END], tags[row + 1, START], text, size, start)
-        rows[count, LINKS] += tag == _A and tags[row, FORM] != END_TAG
-        if size > appended:
-            if appended == start:
-                rows[count, ELEMENT], rows[count, FIRST_TAG] = element, row
-                rows[count, CONTEXT] = flags[container[element]]
-            if size > appended + 1 or text[appended] > _SPACE:
-                rows[count, LAST_TAG] = row
-                rows[count, LINK_BYTES] += (size - appended) * (context & (LINK | CONTROL) != 0)
-                rows[count, BOLD_BYTES] += (size - appended) * (context & BOLD != 0)
-                rows[count, ITALIC_BYTES] += (size - appended) * (context & ITALIC != 0)
-    return count
+        elif is_break and size > start:
+            size = _append_byte(text, trimmed(text, start, size), NEWLINE)
+        block_context = flags[container[element]]
+        # Hidden blocks are cut like any other, since a script may show a page's whole text.
+        is_shown = not context & MUTED and not (context & UNSEEN and not block_context & UNSEEN)
+        before = size
+        if begun & (PREFORMATTED | REPLACED) and not context & MUTED:
+            if begun & PREFORMATTED:
+                size = append_code(scanned, tree, flags, hints, row, text, size)
+                _note_text(rows[count], row, row, flags[row], flags[row], size - before)
+                rows[count, LAST_TAG] = last[row]
+                count, size = _close_block(text, rows, count, start, size)
+                start = size
+            elif is_shown or tag != _IMAGE:
+                size = append_placeholder(row, text, size)
+                _note_text(rows[count], element, row, block_context, context, size - before)
+                rows[count, FORMULAS] += not hints[row] & MASKED_EMAIL
+            if last[row] > row:
+                row = last[row]
+                continue
+        elif is_shown and is_start:
+            if tag == _BUTTON and size > start and text[size - 1] > SPACE:
+                size = _append_byte(text, size, SPACE)
+            elif tag == _IMAGE and is_one_character(page, *attribute(tags, attributes, row, _ALT)):
+                alt_start, alt_end = attribute(tags, attributes, row, _ALT)
+                size = append_flowing(page, alt_start, alt_end, text, size, start, False)
+                _note_text(rows[count], element, row, block_context, context, size - before)
+            elif hints[row] & (SUPERSCRIPT | SUBSCRIPT) and not (script or is_block or in_code) and last[row] > row:
+                size, script = _append_byte(text, size, SUP_START if begun & RAISED else SUB_START), row
+            rows[count, LINKS] += tag == _A
+        at, end, before = tags[row, END], tags[row + 1, START], size
+        if is_shown and at < end:
+            if context & CODE and not in_code and not script:
+                size, in_code = _append_byte(text, size, CODE_START), True
+            size = append_flowing(page, at, end, text, size, start, in_code)
+            if not is_blank(text, before, size):
+                _note_text(rows[count], element, row, block_context, context, size - before)
+        row += 1
+    if in_code or script:
+        size = _append_byte(text, size, CODE_END if in_code else SCRIPT_END)
+    return _close_block(text, rows, count, start, size)[0]
 
 
 @compiled
-def cut_blocks(scanned: Scan, tree: Tree, flags: Table, quote_markup: bool, quote_code: bool) -> Blocks:
-    # A formula's TeX may stand twice, and a few short entities are longer as UTF-8.
-    text = np.empty(3 * len(scanned.page) + _ROOM_FOR_MARKS * len(scanned.tags), np.uint8)
-    rows = np.empty((len(scanned.tags), _COLUMNS), np.int32)
-    count = _fill(scanned, tree, flags, quote_markup, quote_code, Blocks(text, rows))
+def cut_blocks(scanned: Scan, tree: Tree, flags: Table, hints: Table) -> Blocks:
+    # A few short entities are longer as UTF-8.
+    text = np.empty(2 * len(scanned.page) + _ROOM_FOR_MARKERS * len(scanned.tags), np.uint8)
+    rows = np.empty((2 * len(scanned.tags), _COLUMNS), np.int32)
+    count = _fill(scanned, tree, flags, hints, Blocks(text, rows))
     return Blocks(text[: rows[count - 1, TEXT_END] if count else 0], rows[:count])

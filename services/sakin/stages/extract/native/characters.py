@@ -5,12 +5,12 @@ from html.entities import html5
 
 import numpy as np
 
-from sakin.stages.extract.native.names import LOWER_CASE, Bytes
+from sakin.stages.extract.native.names import LOWER_CASE, Bytes, hash_table, look_up
 from sakin.text.compiler import compiled_leaf
 
 AMPERSAND, _HASH, _SEMICOLON, _ZERO, _NINE, _A, _F, _X, _Z = b"&#;09afxz"
 _REPLACEMENT = 0xFFFD
-_LONGEST_NAME = 32
+_LONGEST_NAME = 33
 
 
 def _key(name: str) -> int:
@@ -18,10 +18,13 @@ def _key(name: str) -> int:
 
 
 _KEY_MASK = 2**48 - 1
-_ENTITIES = np.array(sorted((_key(name), ord(text[0])) for name, text in html5.items()))
-_ENTITY_KEYS, _ENTITY_CHARS = _ENTITIES[:, 0].copy(), _ENTITIES[:, 1].copy()
+# A few entities stand for two characters. The second is carried in the high bits, and `write_char` writes both.
+_CHAR_BITS = 21
+_ENTITIES = hash_table(
+    {_key(name): ord(text[0]) | ord(text[1:] or "\0") << _CHAR_BITS for name, text in html5.items()}, 8192
+)
 # Browsers read &#146; and its like as Windows-1252.
-_WINDOWS = np.array([ord(char) for char in bytes(range(0x80, 0xA0)).decode("cp1252", "replace")])
+_WINDOWS = np.array([ord(bytes([byte]).decode("cp1252", "ignore") or chr(byte)) for byte in range(0x80, 0xA0)])
 
 
 @compiled_leaf
@@ -50,17 +53,19 @@ def _numeric_entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
 def _entity(page: Bytes, start: int, end: int) -> tuple[int, int]:
     if start + 1 < end and page[start + 1] == _HASH:
         return _numeric_entity(page, start, end)
-    at, key = start + 1, 0
-    while at < min(end, start + _LONGEST_NAME):
+    # The longest name wins, since old ones need no semicolon: `&ampDrains` is `&Drains`.
+    char, after, key = AMPERSAND, start + 1, 0
+    for at in range(start + 1, min(end, start + _LONGEST_NAME)):
         byte = page[at]
         if not (_A <= byte | LOWER_CASE <= _Z or _ZERO <= byte <= _NINE or byte == _SEMICOLON):
             break
         key = (key * 131 + byte) & _KEY_MASK
-        at += 1
+        found = look_up(_ENTITIES, key)
+        if found >= 0:
+            char, after = found, at + 1
         if byte == _SEMICOLON:
             break
-    found = min(int(np.searchsorted(_ENTITY_KEYS, key)), len(_ENTITY_KEYS) - 1)
-    return (_ENTITY_CHARS[found], at) if _ENTITY_KEYS[found] == key else (AMPERSAND, start + 1)
+    return char, after
 
 
 @compiled_leaf
@@ -82,8 +87,7 @@ def read_char(page: Bytes, at: int, end: int) -> tuple[int, int]:
 
 
 @compiled_leaf
-def write_char(text: Bytes, at: int, char: int) -> int:
-    """Returns the place after it."""
+def _write_utf8(text: Bytes, at: int, char: int) -> int:
     if char < 0x80:
         text[at] = char
         return at + 1
@@ -92,3 +96,10 @@ def write_char(text: Bytes, at: int, char: int) -> int:
     for following in range(1, length):
         text[at + following] = 0x80 | (char >> 6 * (length - 1 - following)) & 0x3F
     return at + length
+
+
+@compiled_leaf
+def write_char(text: Bytes, at: int, char: int) -> int:
+    """Returns the place after it."""
+    at = _write_utf8(text, at, char & (1 << _CHAR_BITS) - 1)
+    return _write_utf8(text, at, char >> _CHAR_BITS) if char >> _CHAR_BITS else at

@@ -3,16 +3,21 @@
 import numpy as np
 
 from sakin.stages.extract.native.blocks import (
+    CODE_BYTES,
     CONTEXT,
+    FORMULAS,
+    TEXT_END,
+    TEXT_START,
     ELEMENT,
     FIRST_TAG,
     LAST_TAG,
 )
-from sakin.stages.extract.native.context import ARTICLE, COMMENT, CONTEXT_BITS, MAIN, TITLE
+from sakin.stages.extract.native.context import ARTICLE, COMMENT, CONTEXT_BITS, MAIN, TITLE, UNSEEN
 from sakin.stages.extract.native.fields import LINKED_DATA, META_DATE, PAGE_TYPE
 from sakin.stages.extract.native.mass import LEVELS, NEIGHBOURS, shift
 from sakin.stages.extract.native.names import TAG, as_bytes, holds
 from sakin.stages.extract.native.page import Page
+from sakin.stages.extract.native.places import HEADING_LEVEL, LIST_DEPTH, TABLE
 from sakin.stages.extract.native.scanner import NAME
 from sakin.stages.extract.native.shape import ENDS_SENTENCE, LENGTH, LINK_SHARE, OF_TEXT, Floats, Shape, sum_upwards
 from sakin.text.compiler import compiled
@@ -22,6 +27,8 @@ _ARTICLE_TYPE, _PRODUCT_TYPE = as_bytes("article"), as_bytes("product")
 
 _OF_WORDS, _OF_PLACE, _OF_PAGE = 12 + 3 * LEVELS, 10 + 4 * LEVELS, 9
 OWN_FEATURES = OF_TEXT + _OF_WORDS + _OF_PLACE + _OF_PAGE + CONTEXT_BITS + len(_CONTAINERS) + 3 * len(NEIGHBOURS)
+STRUCTURE_FEATURES = 13
+_LONG_BLOCK = 150
 
 
 @compiled
@@ -139,3 +146,35 @@ def describe_blocks(page: Page, shape: Shape, class_scores: Floats, text_scores:
         for feature in (LENGTH, LINK_SHARE, ENDS_SENTENCE):
             shift(shape.of_text[feature], offset, features[at])
             at += 1
+
+
+@compiled
+def describe_structure(page: Page, shape: Shape, text_scores: Floats, features: Floats) -> None:
+    """Fills STRUCTURE_FEATURES rows: code, formulas and tables, and whether the page has any content at all."""
+    rows, places, lengths = page.blocks.rows, shape.places, shape.of_text[LENGTH]
+    longest = long_blocks = sentences = code = worth = whole = 0.0
+    for block in range(len(rows)):
+        longest, whole = max(longest, shape.prose[block]), whole + shape.prose[block]
+        long_blocks += shape.prose[block] > _LONG_BLOCK
+        sentences += shape.of_text[ENDS_SENTENCE, block]
+        code += lengths[block] * rows[block, CODE_BYTES] / (rows[block, TEXT_END] - rows[block, TEXT_START])
+        for slot in shape.text_words[block]:
+            worth += text_scores[slot] * shape.prose[block]
+    for block in range(len(rows)):
+        described = (
+            rows[block, CODE_BYTES] / (rows[block, TEXT_END] - rows[block, TEXT_START]),
+            float(rows[block, FORMULAS]),
+            1.0 * (places[block, TABLE] > 0),
+            float(places[block, HEADING_LEVEL]),
+            float(places[block, LIST_DEPTH]),
+            1.0 * (rows[block, CONTEXT] & UNSEEN != 0),
+            float(places[min(block + 1, len(rows) - 1), HEADING_LEVEL]),
+            float(places[max(block - 1, 0), HEADING_LEVEL]),
+            longest,
+            long_blocks,
+            sentences,
+            code / (whole + 1),
+            worth / (whole + 1),
+        )
+        for number, value in enumerate(described):
+            features[number, block] = value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sakin.stages.extract.native.features import OWN_FEATURES, describe_blocks
+from sakin.stages.extract.native.features import OWN_FEATURES, STRUCTURE_FEATURES, describe_blocks, describe_structure
 from sakin.stages.extract.native.mass import MASS_FEATURES, describe_mass
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import Table
@@ -14,8 +14,9 @@ from sakin.stages.extract.native.shape import LENGTH, Floats, Shape
 from sakin.text.compiler import compiled, compiled_leaf
 
 BUNDLED = Path(__file__).with_name("model.npz")
-FIRST_FEATURES = OWN_FEATURES + MASS_FEATURES
-ALL_FEATURES = FIRST_FEATURES + MASS_FEATURES
+# The rows of the features. Trained models know them by number, so new ones go at the end.
+_OF_PROSE, _OF_FIRST_SCORES, _OF_STRUCTURE = (OWN_FEATURES + MASS_FEATURES * group for group in range(3))
+ALL_FEATURES = _OF_STRUCTURE + STRUCTURE_FEATURES
 DEPTH = 6  # of a tree
 _STRIDE = 256  # blocks whose features stay in the cache together
 
@@ -85,16 +86,18 @@ def predict(forest: Forest, features: Floats) -> Floats:
 
 @compiled
 def first_features(page: Page, shape: Shape, class_scores: Floats, text_scores: Floats) -> Floats:
-    """With room for the rows that `add_second_features` fills."""
+    """The rows that `add_second_features` fills are zero."""
     features = np.empty((ALL_FEATURES, len(shape.prose)), np.float32)
     describe_blocks(page, shape, class_scores, text_scores, features)
-    describe_mass(shape, shape.prose, features[OWN_FEATURES:])
+    describe_mass(shape, shape.prose, features[_OF_PROSE:])
+    features[_OF_FIRST_SCORES:_OF_STRUCTURE] = 0
+    describe_structure(page, shape, text_scores, features[_OF_STRUCTURE:])
     return features
 
 
 @compiled
 def add_second_features(shape: Shape, first_scores: Floats, features: Floats) -> None:
-    describe_mass(shape, first_scores * shape.of_text[LENGTH], features[FIRST_FEATURES:])
+    describe_mass(shape, first_scores * shape.of_text[LENGTH], features[_OF_FIRST_SCORES:])
 
 
 @compiled

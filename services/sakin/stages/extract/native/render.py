@@ -1,157 +1,172 @@
-"""Sets the chosen blocks as plain text or Markdown, with their headings, lists, tables and code."""
+"""Writes the chosen blocks as Markdown or plain text, with their headings, lists, quotes, tables and code."""
 
 import re
+from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sakin.stages.extract.native.blocks import CONTEXT, ELEMENT, TEXT_END, TEXT_START
-from sakin.stages.extract.native.context import PREFORMATTED, QUOTE
-from sakin.stages.extract.native.names import ATTRIBUTE, TAG
+from sakin.stages.extract.native import fences
+from sakin.stages.extract.native.blocks import CODE_BYTES, CONTEXT, ELEMENT, TEXT_END, TEXT_START
+from sakin.stages.extract.native.context import PREFORMATTED
+from sakin.stages.extract.native.inline import InlineWriter, without_markers
 from sakin.stages.extract.native.page import Page
-from sakin.stages.extract.native.scanner import END_TAG, FORM, NAME, Scan, Table, attribute
-from sakin.text.code_blocks import fence_for
-from sakin.text.compiler import compiled
+from sakin.stages.extract.native.places import QUOTE_DEPTH, UNNUMBERED
+from sakin.stages.extract.native.scanner import NAME, Table
+from sakin.stages.extract.native.names import TAG
+from sakin.stages.extract.native.text_runs import CODE_END, CODE_START
+from sakin.text.prose import fence_for, outside_formulas
 
-_LI, _OL, _UL, _TD, _TH, _TABLE, _H1, _H6 = (TAG[name] for name in ("li", "ol", "ul", "td", "th", "table", "h1", "h6"))
-_TR, _ZERO = TAG["tr"], ord("0")
-_START, _COLSPAN, _ROWSPAN = (ATTRIBUTE[name] for name in ("start", "colspan", "rowspan"))
-_DEEPEST_INDENT = 8
-_MOST_COLUMNS = 100
-_READS_AS_MARKDOWN = re.compile(r"^(?=[#>]|[-+*] |```|~~~)", re.MULTILINE)
+_BLOCK_COLUMNS = [TEXT_START, TEXT_END, ELEMENT, CONTEXT, CODE_BYTES]
+_DEEPEST_NESTING, _NEARLY_ALL = 8, 0.8
+_MAY_BE_A_LINE = (TAG["div"], TAG["p"])
+_READS_AS_MARKDOWN = re.compile(r"^(?=#{1,6} |```|~~~)", re.MULTILINE)
+_EDIT_LINK = re.compile(r" ?\[ ?(?:edit|edit source|edit \| edit source|編集|bearbeiten|modifier|编辑) ?\]\Z", re.I)
+_CODE_START, _CODE_END = chr(CODE_START), chr(CODE_END)
+_ONLY_CODE = re.compile(f"(?:{_CODE_START}[^{_CODE_END}]*{_CODE_END}\\s*)+")
 
 
-class Place(NamedTuple):
-    """Where a block stands. Elements go by their row, and 0 is none."""
+class Block(NamedTuple):
+    """A block's columns from `blocks.py`, and then those from `places.py`."""
 
     start: int
     end: int
+    element: int
     context: int
-    heading: int  # its level
-    item: int
+    code_bytes: int
+    heading_level: int
+    quote_depth: int
+    outer_list: int
     list_depth: int
-    ordinal: int  # in an ordered list
-    table: int  # only of a table of data: one whose cells hold a block each
+    item: int
+    ordinal: int
+    table: int
     row: int
     column: int
+    cell: int
 
 
-_PLACE_FIELDS = len(Place._fields)
-_HEADING, _ITEM, _LIST_DEPTH, _ORDINAL, _IN_TABLE, _ROW, _COLUMN, _CELL = range(8)
+_NO_BLOCK = Block(*[0] * len(Block._fields))
+_CODE, _PARAGRAPHS = -1, 0  # the kinds of run, besides the row of a table
 
 
-@compiled
-def _number(scanned: Scan, row: int, key: int) -> int:
-    """An attribute such as colspan, which is 1 unless it says otherwise."""
-    start, end = attribute(scanned.tags, scanned.attributes, row, key)
-    number = 0
-    for byte in scanned.page[start : min(end, start + 6)]:
-        number = 10 * number + byte - _ZERO if _ZERO <= byte <= _ZERO + 9 else number
-    return max(number, 1)
+def render(page: Page, places: Table, chosen: NDArray[np.bool_], *, markdown: bool, mark_code: bool) -> str:
+    rows, places = page.blocks.rows[chosen], places[chosen]
+    if (is_quoted := places[:, QUOTE_DEPTH] > 0).any():
+        # Forums and old pages put all their own text in <blockquote>, for its margins.
+        sizes = rows[:, TEXT_END] - rows[:, TEXT_START]
+        places[:, QUOTE_DEPTH] -= is_quoted & (sizes[is_quoted].sum() > _NEARLY_ALL * sizes.sum()) & (is_quoted.sum() > 1)
+    blocks = np.hstack((rows[:, _BLOCK_COLUMNS], places)).tolist()
+    return _Writer(page, markdown=markdown, mark_code=mark_code).write(list(map(Block._make, blocks)))
 
 
-@compiled
-def _inherit_places(scanned: Scan, parent: Table) -> Table:
-    tags, spanned_rows = scanned.tags, np.zeros(_MOST_COLUMNS + 1, np.int32)  # by column, from this row down
-    places, children = np.zeros((len(tags), 8), np.int32), np.zeros(len(tags), np.int32)
-    for row in range(1, len(tags)):
-        tag, outer = tags[row, NAME], parent[row]
-        if tags[row, FORM] == END_TAG:
-            continue
-        for column in range(8):
-            places[row, column] = places[outer, column]
-        if _H1 <= tag <= _H6:
-            places[row, _HEADING] = tag - _H1 + 1
-        elif tag in (_OL, _UL):
-            places[row, _LIST_DEPTH] += 1
-            children[row] = _number(scanned, row, _START) - 1
-        elif tag == _LI:
-            children[outer] += 1
-            places[row, _ITEM], places[row, _ORDINAL] = row, children[outer] if tags[outer, NAME] == _OL else 0
-        elif tag == _TABLE:
-            places[row, _IN_TABLE], places[row, _CELL] = row, 0
-            spanned_rows[:] = 0
-        elif tag == _TR:
-            for column in range(_MOST_COLUMNS):
-                spanned_rows[column] -= spanned_rows[column] > 0
-        elif tag in (_TD, _TH):
-            column = min(children[outer], _MOST_COLUMNS)
-            while spanned_rows[column]:
-                column += 1
-            places[row, _ROW], places[row, _COLUMN], places[row, _CELL] = outer, column, row
-            children[outer] = column + _number(scanned, row, _COLSPAN)
-            spanned_rows[column : min(children[outer], _MOST_COLUMNS)] = _number(scanned, row, _ROWSPAN)
-    return places
+class _Writer:
+    def __init__(self, page: Page, *, markdown: bool, mark_code: bool) -> None:
+        self._page, self._source = page, page.blocks.text.tobytes()
+        self._markdown, self._mark_code = markdown, mark_code
+        self._inline = InlineWriter(page, quotes_all_code=markdown and mark_code, quotes_markup=mark_code)
+        self._previous, self._depth = _NO_BLOCK, 0
 
+    def write(self, blocks: list[Block]) -> str:
+        pieces: list[str] = []
+        for kind, run in groupby(blocks, self._kind):
+            if kind == _PARAGRAPHS:
+                pieces += map(self._paragraph, run)
+            else:
+                pieces += self._code(list(run)) if kind == _CODE else self._table(list(run))
+        return "".join(pieces).lstrip("\n")
 
-@compiled
-def _places(page: Page, chosen: NDArray[np.bool_]) -> Table:
-    rows, inherited = page.blocks.rows, _inherit_places(page.scanned, page.tree.parent)
-    # For each table: blocks that share a cell, less those that begin one; and whether any row has a second cell.
-    crowding, wide, previous = np.zeros(len(inherited), np.int32), np.zeros(len(inherited), np.bool_), -1
-    for block in range(len(rows)):
-        place = inherited[rows[block, ELEMENT]]
-        crowding[place[_IN_TABLE]] += 1 if place[_CELL] == previous else -1
-        wide[place[_IN_TABLE]] |= place[_COLUMN] > 0
-        previous = place[_CELL]
-    places, count = np.zeros((len(rows), _PLACE_FIELDS), np.int32), 0
-    for block in range(len(rows)):
-        if chosen[block]:
-            place, table = inherited[rows[block, ELEMENT]], inherited[rows[block, ELEMENT], _IN_TABLE]
-            holds_data = place[_CELL] and wide[table] and crowding[table] < 0
-            places[count, 0], places[count, 1] = rows[block, TEXT_START], rows[block, TEXT_END]
-            places[count, 2] = rows[block, CONTEXT]
-            for column in range(_CELL if holds_data else _IN_TABLE):
-                places[count, 3 + column] = place[column]
-            count += 1
-    return places[:count]
+    def _kind(self, block: Block) -> int:
+        if block.table or not block.code_bytes:
+            return block.table
+        return _CODE if block.context & PREFORMATTED or self._is_line_of_code(block) else _PARAGRAPHS
 
+    def _is_line_of_code(self, block: Block) -> bool:
+        if block.item or self._source[block.start] != CODE_START or not _ONLY_CODE.fullmatch(self._raw(block)):
+            return False
+        return self._page.scanned.tags[self._page.tree.container[block.element], NAME] in _MAY_BE_A_LINE
 
-def render(page: Page, chosen: NDArray[np.bool_], *, markdown: bool, fences: bool) -> str:
-    source, pieces = page.blocks.text.tobytes(), []
-    previous, table = Place(*[0] * _PLACE_FIELDS), _Table(markdown)
-    for place in map(Place._make, _places(page, chosen).tolist()):
-        text = source[place.start : place.end].decode(errors="replace")
-        is_code = place.context & PREFORMATTED
-        if table.rows and (place.table != previous.table or is_code):
-            pieces += ["\n\n", table.finish()]
-        if is_code:
-            fence = fence_for(text)
-            pieces += ["\n\n", f"{fence}\n{text}\n{fence}" if fences or markdown else text]
-        elif place.table:
-            table.add(place, text)
-        else:
-            pieces += ["\n" if place.item and previous.item else "\n\n", _paragraph(place, previous, text, markdown)]
-        previous = place
-    return "".join([*pieces, "\n\n", table.finish()] if table.rows else pieces)[2:]
+    def _raw(self, block: Block) -> str:
+        return self._source[block.start : block.end].decode(errors="replace")
 
+    def _text(self, block: Block) -> str:
+        return self._inline.prose(self._raw(block)).strip(" \n")
 
-def _paragraph(place: Place, previous: Place, text: str, markdown: bool) -> str:
-    if markdown:
-        text = _READS_AS_MARKDOWN.sub(r"\\", text)
-        text = f"{'#' * place.heading} {' '.join(text.split())}" if place.heading else text
-    if place.item:
-        indent = "    " * min(max(place.list_depth - 1, 0), _DEEPEST_INDENT)
-        marker = "  " if place.item == previous.item else f"{place.ordinal}. " if place.ordinal else "- "
-        text = indent + marker + text
-    return "> " + text.replace("\n", "\n> ") if markdown and place.context & QUOTE else text
+    def _paragraph(self, block: Block, text: str | None = None) -> str:
+        """With the line break or blank line that parts it from the block before."""
+        if not (text := text or self._text(block)):
+            return ""
+        previous, self._previous = self._previous, block
+        if block.heading_level:
+            text = _EDIT_LINK.sub("", text) if text[-1] == "]" else text
+            text = "#" * block.heading_level + " " + text.replace("\n", " ") if self._markdown else text
+        elif self._markdown and ("#" in text or "```" in text or "~~~" in text):
+            text = _READS_AS_MARKDOWN.sub(r"\\", text)
+        if block.item:
+            text = self._in_list(block, previous, text)
+        is_next_item = block.item and previous.item not in (0, block.item) and block.outer_list == previous.outer_list
+        gap = "\n" if is_next_item and not previous.context & PREFORMATTED else "\n\n"
+        if block.quote_depth and self._markdown:
+            quote = "> " * min(block.quote_depth, _DEEPEST_NESTING)
+            return gap + quote + text.replace("\n", "\n" + quote)
+        return gap + text
 
+    def _in_list(self, block: Block, previous: Block, text: str) -> str:
+        # A list whose outer items were not chosen must not begin indented, which would read as code.
+        deepest = self._depth + 1 if previous.item and previous.outer_list == block.outer_list else 1
+        self._depth = max(min(block.list_depth, deepest, _DEEPEST_NESTING), 1)
+        indent = "    " * (self._depth - 1)
+        marker = "- " if block.ordinal <= UNNUMBERED else f"{block.ordinal}. "
+        inner = indent + " " * len(marker)
+        is_begun = block.item <= previous.item and previous.outer_list == block.outer_list
+        return (inner if is_begun else indent + marker) + text.replace("\n", "\n" + inner)
 
-class _Table:
-    def __init__(self, markdown: bool) -> None:
-        self._markdown = markdown
-        self.rows: dict[int, list[list[str]]] = {}  # each cell with its blocks
+    def _code(self, blocks: list[Block]) -> Iterator[str]:
+        """Some highlighters make a block of each line, and some a block of the line numbers."""
+        if len(blocks) == 1 and not blocks[0].context & PREFORMATTED:
+            yield self._paragraph(blocks[0])
+            return
+        texts = [fences.tidied(without_markers(self._inline.code(self._raw(block))) or " ") for block in blocks]
+        if len(texts) > 1 and texts[0] and fences.is_gutter(texts[0]) and texts[0].count("\n") == texts[1].count("\n"):
+            blocks, texts = blocks[1:], texts[1:]
+        for is_line, run in groupby(zip(blocks, texts, strict=True), lambda pair: "\n" not in pair[1]):
+            pairs = list(run)
+            for block, code in [(pairs[0][0], "\n".join(text for _, text in pairs))] if is_line else pairs:
+                yield self._fenced(block, code) if code.strip() else ""
 
-    def add(self, place: Place, text: str) -> None:
-        cells, column = self.rows.setdefault(place.row, []), place.column
-        cells += ([] for _ in range(column + 1 - len(cells)))
-        cells[column].append(text.replace("\n", " ").replace("|", r"\|" if self._markdown else "|"))
+    def _fenced(self, block: Block, code: str) -> str:
+        language = fences.language_of(self._page, block.element)
+        if not language and fences.is_prose(code):
+            return self._paragraph(block, re.sub(r"(?m)^[ \t]+", "", code))
+        # A fence stands at the margin even in a list, so that the code keeps its own indentation.
+        number = f"{block.ordinal}.\n" if block.item > self._previous.item and block.ordinal > UNNUMBERED else ""
+        self._previous, fence = block, fence_for(code)
+        return f"\n\n{number}{fence}{language}\n{code}\n{fence}" if self._mark_code else f"\n\n{number}{code}"
 
-    def finish(self) -> str:
-        rows, self.rows = [list(map(" ".join, cells)) for cells in self.rows.values()], {}
+    def _table(self, blocks: list[Block]) -> Iterator[str]:
+        columns = {column: number for number, column in enumerate(sorted({block.column for block in blocks}))}
+        if len(columns) == 1:
+            yield from map(self._paragraph, blocks)
+            return
+        rows: dict[int, list[list[str]]] = {}  # each cell with its blocks
+        for block in blocks:
+            cells, column = rows.setdefault(block.row, []), columns[block.column]
+            cells += ([] for _ in range(column + 1 - len(cells)))
+            cells[column].append(self._in_cell(block))
+        lines = [[" ".join(cell) for cell in cells] for cells in rows.values()]
+        self._previous = _NO_BLOCK
         if not self._markdown:
-            return "\n".join(" | ".join(cells).lstrip(" ") for cells in rows)
-        width = max(map(len, rows))
-        rows[:1] = [rows[0] + [""] * (width - len(rows[0])), ["---"] * width]
-        return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+            yield "\n\n" + "\n".join(" | ".join(cells).lstrip(" ") for cells in lines)
+            return
+        lines[:1] = [lines[0] + [""] * (len(columns) - len(lines[0])), ["---"] * len(columns)]
+        yield "\n\n" + "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+    def _in_cell(self, block: Block) -> str:
+        raw = self._raw(block)
+        text = self._inline.prose(_CODE_START + raw + _CODE_END if block.context & PREFORMATTED else raw)
+        if self._markdown and "|" in text:
+            # In TeX, `\|` is another sign than `|`.
+            text = outside_formulas(text, lambda piece: piece.replace("|", r"\|"))
+        return text.replace("\n", " ").strip(" ")

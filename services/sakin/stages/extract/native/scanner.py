@@ -17,6 +17,7 @@ from sakin.stages.extract.native.names import (
     Bytes,
     add_byte,
     hash_bytes,
+    hash_name,
     look_up,
     name_table,
 )
@@ -31,6 +32,7 @@ START_TAG, END_TAG, EMPTY_TAG = range(3)
 KEY, VALUE_START, VALUE_END = range(3)
 
 _TAGS, _ATTRIBUTES, _COMMENT = name_table(TAG), name_table(ATTRIBUTE), TAG["#comment"]
+_SCRIPT_NAME = hash_name("script")
 _OPEN, _CLOSE, _SLASH, _EQUALS, _BANG, _QUESTION, _DASH, _QUOTE, _APOSTROPHE, _A, _Z, _SPACE = b"<>/=!?-\"'az "
 _memchr = types.ExternalFunction("memchr", types.intp(types.intp, types.intc, types.intp))
 
@@ -106,21 +108,60 @@ def _read_attributes(page: Bytes, at: int, attributes: Table, count: int) -> tup
 
 
 @compiled_leaf
+def _opens_comment(page: Bytes, at: int) -> bool:
+    return at + 3 < len(page) and page[at + 1] == _BANG and page[at + 2] == page[at + 3] == _DASH
+
+
+@compiled_leaf
 def _comment_end(page: Bytes, start: int) -> int:
+    """A comment ends at `-->` or `--!>`. A doctype and the like end at the first `>`."""
     end = find(page, _CLOSE, start)
-    if start + 3 < len(page) and page[start + 2] == page[start + 3] == _DASH:
-        while end < len(page) and not (page[end - 1] == page[end - 2] == _DASH):
-            end = find(page, _CLOSE, end + 1)
+    while end < len(page) and _opens_comment(page, start):
+        last_dash = end - 2 if page[end - 1] == _BANG and end > start + 6 else end - 1
+        if page[last_dash] == page[last_dash - 1] == _DASH:
+            break
+        end = find(page, _CLOSE, end + 1)
     return min(end + 1, len(page))
 
 
 @compiled_leaf
-def _raw_end(page: Bytes, start: int, name: int, name_length: int) -> int:
+def _has_name(page: Bytes, start: int, name: int, name_length: int) -> bool:
+    end = start + name_length
+    is_whole = end < len(page) and (page[end] <= _SPACE or page[end] in (_CLOSE, _SLASH))
+    return is_whole and hash_bytes(page, start, end) == name
+
+
+@compiled_leaf
+def _raw_end(page: Bytes, start: int, name: int, name_length: int, self_closed: bool) -> int:
+    """Where the end tag of a raw element begins.
+
+    XHTML writes `<script/>` for an empty one, so a self-closed element is empty unless its end tag comes next.
+    """
     at = find(page, _OPEN, start)
     while at + 1 < len(page):
-        if page[at + 1] == _SLASH and hash_bytes(page, at + 2, at + 2 + name_length) == name:
+        if page[at + 1] == _SLASH and _has_name(page, at + 2, name, name_length):
             return at
+        if self_closed and _has_name(page, at + 1, name, name_length):
+            break
+        if name == _SCRIPT_NAME and not self_closed and _opens_comment(page, at):
+            at = _end_of_comment_in_script(page, at)
         at = find(page, _OPEN, at + 1)
+    return -1 if self_closed else len(page)
+
+
+@compiled_leaf
+def _end_of_comment_in_script(page: Bytes, start: int) -> int:
+    """Inside `<!--`, a script may write another `<script>...</script>`, and that end tag is not its own."""
+    in_inner_script = False
+    for at in range(start + 2, len(page) - 1):
+        if page[at] == _CLOSE and page[at - 1] == page[at - 2] == _DASH:
+            return at
+        if page[at] == _OPEN and _has_name(page, at + 1, _SCRIPT_NAME, len("script")):
+            in_inner_script = True
+        elif page[at] == _OPEN and page[at + 1] == _SLASH and _has_name(page, at + 2, _SCRIPT_NAME, len("script")):
+            if not in_inner_script:
+                return at - 1
+            in_inner_script = False
     return len(page)
 
 
@@ -143,9 +184,10 @@ def _fill(page: Bytes, tags: Table, attributes: Table) -> int:
             tag = tag if tag >= 0 else KNOWN_TAGS + name % (TAG_NUMBERS - KNOWN_TAGS)
             end, attribute_count, slashed = _read_attributes(page, name_end, attributes, attribute_count)
             form, opened, closed = END_TAG if following == _SLASH else EMPTY_TAG if slashed else START_TAG, end, end
-            if form == START_TAG and SYNTAX[tag] & RAW:
-                closed = _raw_end(page, opened, name, name_end - name_start)
-                end = min(find(page, _CLOSE, closed) + 1, len(page))
+            if form != END_TAG and SYNTAX[tag] & RAW:
+                end_tag = _raw_end(page, opened, name, name_end - name_start, slashed)
+                if end_tag >= 0:
+                    closed, end = end_tag, min(find(page, _CLOSE, end_tag) + 1, len(page))
         else:
             tag, form = _COMMENT, EMPTY_TAG
             opened = closed = end = _comment_end(page, at)
@@ -177,3 +219,8 @@ def attribute(tags: Table, attributes: Table, tag: int, key: int) -> tuple[int, 
         if attributes[row, KEY] == key:
             return int(attributes[row, VALUE_START]), int(attributes[row, VALUE_END])
     return 0, 0
+
+
+@compiled_leaf
+def has_attribute(tags: Table, attributes: Table, tag: int, key: int) -> bool:
+    return attribute(tags, attributes, tag, key)[0] > 0

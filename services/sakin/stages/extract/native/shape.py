@@ -20,7 +20,9 @@ from sakin.stages.extract.native.fields import PAGE_TITLE
 from sakin.stages.extract.native.names import Bytes
 from sakin.stages.extract.native.outline import Outline, outline_of
 from sakin.stages.extract.native.page import Page
+from sakin.stages.extract.native.places import places_of
 from sakin.stages.extract.native.scanner import Table
+from sakin.stages.extract.native.text_runs import LAST_MARKER
 from sakin.stages.extract.native.words import Slots, class_words, fill_text_words, text_words
 from sakin.text.characters import DIGIT, LETTER, PUNCTUATION, TERMINAL, UNSPACED, UPPER, Kinds
 from sakin.text.compiler import compiled, compiled_leaf
@@ -45,14 +47,17 @@ class Shape(NamedTuple):
     template: Table  # for each node, the first that has the same path of tags and classes
     of_text: Floats  # features in rows, blocks in columns
     prose: Floats  # each block's characters, as far as they look like running text
+    places: Table
 
 
 @compiled_leaf
 def _count_kinds(text: Bytes, at: int, end: int, kinds: Kinds) -> tuple[int, int, int, int, int, int, int, int]:
     length = letters = capitals = digits = punctuation = sentences = char = checksum = 0
     while at < end:
-        char, at = read_utf8(text, at, end)
-        kind = kinds[char]
+        read, at = read_utf8(text, at, end)
+        if read <= LAST_MARKER:
+            continue
+        char, kind = read, kinds[read]
         length += _UNSPACED_WEIGHT if kind & UNSPACED else 1
         letters += _UNSPACED_WEIGHT if kind & UNSPACED else kind & LETTER != 0
         capitals += kind & UPPER != 0
@@ -128,7 +133,7 @@ def shape_of(page: Page, kinds: Kinds) -> Shape:
     for block in range(len(prose)):
         unlinked = of_text[LENGTH, block] * max(1 - of_text[LINK_SHARE, block], 0)
         prose[block] = unlinked if unlinked >= SHORTEST_PROSE else unlinked / 8
-    return Shape(outline, classes, words, _templates(page, outline, classes), of_text, prose)
+    return Shape(outline, classes, words, _templates(page, outline, classes), of_text, prose, places_of(page))
 
 
 @compiled

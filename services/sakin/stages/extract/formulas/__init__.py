@@ -1,0 +1,1 @@
+"""The TeX of a formula, from any of the ways in which pages hold one."""
