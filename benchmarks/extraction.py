@@ -1,12 +1,11 @@
 """Scores sakin's extractor beside trafilatura and resiliparse. Needs catboost.
 
-    python -m benchmarks.extraction DATA
+    python -m benchmarks.extraction DATA MANUALS
 
 Each page is extracted by a model that was trained without any page of its site.
 """
 
 import argparse
-import tempfile
 import time
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,11 +14,12 @@ from statistics import fmean
 import trafilatura
 from resiliparse.extract.html2text import extract_plain_text
 
+from benchmarks.held_out import extractors, test_fold
 from sakin import Document, Keep
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.stages.extract.stage import ExtractStage
-from training.extractor_model import fit
-from training.labelled_pages import GoldPage, examples_of, fold_of, read_gold_pages, words_of
+from training.labelled_pages import GoldPage, read_gold_pages, words_of
+from training.more_pages import read_crawled_pages
 
 PEERS = {
     "trafilatura": lambda html: trafilatura.extract(html.decode(), include_comments=False) or "",
@@ -55,15 +55,34 @@ def score(pages: list[GoldPage], texts: list[str]) -> float:
     return fmean(overlap(text, page.gold["text"] or "", size)[2] for page, text in zip(pages, texts, strict=True))
 
 
-def held_out_stages(pages: list[GoldPage], folds: int, folder: Path) -> list[dict[str, ExtractStage]]:
-    examples, stages = [example for page in pages for example in examples_of(page)], []
-    for fold in range(folds):
-        model = folder / f"{fold}.npz"
-        fit([example for example in examples if fold_of(example.site, folds, "test") != fold]).save(model)
-        # The peers read pages that opt out, too.
-        settings = {"model": str(model), "honor_opt_outs": False}
-        stages.append({name: ExtractStage(ExtractSettings(**settings, favor=favor)) for name, favor in FAVORS.items()})
-    return stages
+def held_out_stages(models: list[Path]) -> list[dict[str, ExtractStage]]:
+    # The peers read pages that opt out, too.
+    settings = {"format": "markdown", "honor_opt_outs": False}
+    return [
+        {
+            name: ExtractStage(ExtractSettings(**settings, model=str(model), favor=favor))
+            for name, favor in FAVORS.items()
+        }
+        for model in models
+    ]
+
+
+def report_crawled_pages(data: Path, stages: list[dict[str, ExtractStage]]) -> None:
+    crawled = read_crawled_pages(data)
+    for name in (*FAVORS, *PEERS):
+        words = [len(words_of(extract(name, page.html, stages[test_fold(page.name)]))) for page in crawled]
+        empty, full = (
+            [n for n, page in zip(words, crawled, strict=True) if bool(page.content) == has] for has in (0, 1)
+        )
+        print(f"{name}: of {len(empty)} random pages without content, {empty.count(0)} give no text", end=" ")
+        print(f"and {sum(count < 50 for count in empty)} under 50 words; of {len(full)} with it, {full.count(0)} none")
+
+
+def extract(name: str, html: bytes, stages: dict[str, ExtractStage]) -> str:
+    if name in PEERS:
+        return PEERS[name](html)
+    verdict = stages[name].judge(Document(html=html))
+    return verdict.segments[0] if isinstance(verdict, Keep) else ""
 
 
 def report(pages: list[GoldPage], texts: dict[str, list[str]], seconds: dict[str, float]) -> None:
@@ -76,6 +95,9 @@ def report(pages: list[GoldPage], texts: dict[str, list[str]], seconds: dict[str
     for group, numbers in sorted(groups.items()):
         scores = (score([pages[n] for n in numbers], [found[n] for n in numbers]) for found in texts.values())
         print(f"{group:22}{len(numbers):6}", *(f"{value:12.3f}" for value in scores))
+    news = [*groups["aeb"], *groups["fundus"]]
+    by_words = (fmean(overlap(found[n], pages[n].gold["text"], 1)[2] for n in news) for found in texts.values())
+    print(f"{'news, word F1':22}{len(news):6}", *(f"{value:12.3f}" for value in by_words))
     for at, measure in enumerate(("precision", "recall")):
         means = (
             fmean(overlap(found[n], pages[n].gold["text"] or "", 1)[at] for n in groups["wcxb"])
@@ -88,25 +110,16 @@ def report(pages: list[GoldPage], texts: dict[str, list[str]], seconds: dict[str
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder with pages/ and gold/")
-    parser.add_argument("--folds", type=int, default=5)
+    parser.add_argument("manuals", type=Path, help="the folder that scripts/get-manuals has filled")
     arguments = parser.parse_args()
-    pages = read_gold_pages(arguments.data)
-    with tempfile.TemporaryDirectory() as folder:
-        stages = held_out_stages(pages, arguments.folds, Path(folder))
-    folds = [fold_of(page.site, arguments.folds, "test") for page in pages]
-
-    def extract(name: str, page: GoldPage, fold: int) -> str:
-        if name in PEERS:
-            return PEERS[name](page.html)
-        verdict = stages[fold][name].judge(Document(html=page.html))
-        return verdict.segments[0] if isinstance(verdict, Keep) else ""
-
+    pages, stages = read_gold_pages(arguments.data), held_out_stages(extractors(arguments.data, arguments.manuals))
     texts, seconds = {}, {}
     for name in (*FAVORS, *PEERS):
         start = time.process_time()
-        texts[name] = [extract(name, page, fold) for page, fold in zip(pages, folds, strict=True)]
+        texts[name] = [extract(name, page.html, stages[test_fold(page.site)]) for page in pages]
         seconds[name] = time.process_time() - start
     report(pages, texts, seconds)
+    report_crawled_pages(arguments.data, stages)
 
 
 if __name__ == "__main__":

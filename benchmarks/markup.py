@@ -43,7 +43,9 @@ def _remove(node, selector: str) -> None:
 def _marked_formulas(main) -> Iterator[str]:
     for math in _all(main, "math"):
         annotation = math.query_selector("annotation[encoding='application/x-tex']")
-        yield re.sub(r"\A\{\\(?:display|text)style(.*)\}\Z", r"\1", annotation.text.strip() if annotation else "", flags=re.S)
+        yield re.sub(
+            r"\A\{\\(?:display|text)style(.*)\}\Z", r"\1", annotation.text.strip() if annotation else "", flags=re.S
+        )
     yield from (script.text for script in _all(main, "script[type^='math/tex']"))
     for image in _all(main, _TEX_IMAGES):
         source = image.getattr("src") or ""

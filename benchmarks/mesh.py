@@ -30,7 +30,13 @@ from tests.servers import start_kafka, start_minio, start_redis, wait_until
 APART = ["control", "ingest", *STAGES.split("+")[1:], "publish"]
 LAYOUTS = {
     "a service a stage": APART,
-    "two groups": ["control", "ingest+url+extract", "language+normalize+code+quality+safety+pii", "dedup", "publish"],
+    "two groups": [
+        "control",
+        "ingest+url+extract",
+        "language+normalize+code+quality+safety+score+pii",
+        "dedup",
+        "publish",
+    ],
     "one group": ["control", f"ingest+{STAGES}", "publish"],
 }
 COPIES = 4

@@ -2,8 +2,9 @@
 
     python -m benchmarks.multilingual DATA [UDHR]
 
-The text is the part of NTREX and Lingua that the limits were not derived from. The bundled language model has seen it,
-so a model is first trained without it, which takes a few minutes. UDHR is as for benchmarks/language.py.
+The text is the part of NTREX, Lingua and the web excerpts that the limits were not derived from. The bundled language
+model has seen it, so a model is first trained without it, which takes a few minutes.
+UDHR is as for benchmarks/language.py.
 """
 
 import argparse
@@ -16,8 +17,8 @@ from pathlib import Path
 from sakin import Document, Pipeline
 from sakin.core.folders import cache_folder
 from sakin.core.languages import canonical_language, usual_scripts
-from sakin.recipes.resolve import load_recipe
 from sakin.stages.language.model import BUNDLED, LanguageModel
+from training.documents import read_rows
 from training.language_limits import articles, main_script, read_files
 from training.language_model import train
 
@@ -27,7 +28,7 @@ Texts = dict[str, list[str]]
 def model_without_the_held_out_text(data: Path) -> Path:
     path = cache_folder() / "benchmarks/languages-without-held-out.ftz"
     if not path.exists():
-        corpora = {"ntrex": defaultdict(list), "lingua": defaultdict(list)}
+        corpora = {name: defaultdict(list) for name in ("ntrex", "lingua", "web")}
         for language, files in read_files(data).items():
             for name, sentences in files.items():
                 corpora[name.partition("/")[0]][language] += sentences
@@ -49,8 +50,10 @@ def declarations(folder: Path) -> Texts:
     return texts
 
 
-def report(name: str, texts: Texts, **settings: object) -> None:
-    pipeline, shares, reasons = Pipeline("multilingual", set={"dedup.enabled": False} | settings), {}, {}
+def report(name: str, texts: Texts, recipe: str = "multilingual", **settings: object) -> None:
+    # The content model has a benchmark of its own.
+    off = {"dedup.enabled": False, "score.enabled": False}
+    pipeline, shares, reasons = Pipeline(recipe, set=off | settings), {}, {}
     for language, group in texts.items():
         reasons[language] = Counter(
             each.drop.reason for each in pipeline.judge(group) if not isinstance(each, Document)
@@ -69,12 +72,27 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("udhr", type=Path, nargs="?")
     arguments = parser.parse_args()
-    held_out, rng = read_files(arguments.data / "language", held_out=True), random.Random(0)
-    model = {"language.model": model_without_the_held_out_text(arguments.data / "language")}
-    clean = {code: [text for each in files.values() for text in articles(each)] for code, files in held_out.items()}
-    tuned = {override.name for override in load_recipe("multilingual").overrides}
-    report("clean prose", {code: texts for code, texts in clean.items() if code in tuned}, **model)
-    report("without limits of their own", {code: texts for code, texts in clean.items() if code not in tuned}, **model)
+    held_out, rng = read_files(arguments.data, held_out=True), random.Random(0)
+    model = {"language.model": model_without_the_held_out_text(arguments.data)}
+    clean, web = (
+        {
+            code: texts
+            for code, files in held_out.items()
+            if (
+                texts := [text for name in files if name.startswith("web/") == is_web for text in articles(files[name])]
+            )
+        }
+        for is_web in (False, True)
+    )
+    report("clean prose", clean, **model)
+    report("lines of web excerpts, whose labels are noisy", web, **model)
+    for title, unnatural in (("natural", False), ("unnatural", True)):
+        inspected = defaultdict(list)
+        for row in read_rows(arguments.data / "web/hplt-excerpts.jsonl.gz"):
+            if row.get("language_right") and row["unnatural"] == unnatural:
+                inspected[row["language"]].append(row["text"])
+        for recipe in ("multilingual", "fineweb2"):
+            report(f"{recipe}: excerpts that inspectors found {title}", inspected, recipe)
     spoilers = {
         "one sentence over and over": lambda text: " ".join([text[:120]] * 15),
         "a word a line": lambda text: "\n".join(re.findall(r"[^\s.。]{1,8}", text)),

@@ -49,7 +49,9 @@ def technical_pages(data: Path) -> Iterator[Page]:
             expected = expected_in(html, ANY_MAIN, ANY_SKIPPED)
             if b"<body" in html and expected.prose not in seen and not re.search(rb"(?i)<meta[^>]*noai", html):
                 seen.add(expected.prose)
-                language = languages.predict(expected.prose, 1, 0.0)[0][0].removeprefix("__label__") if expected.prose else ""
+                language = (
+                    languages.predict(expected.prose, 1, 0.0)[0][0].removeprefix("__label__") if expected.prose else ""
+                )
                 yield Page("technical-pages", file.name, html, language, expected)
 
 

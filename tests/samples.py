@@ -11,6 +11,9 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from sakin import Document, Pipeline
+from sakin.stages.extract.native.page import parse
+from sakin.stages.extract.native.places import places_of
+from sakin.stages.extract.native.render import render
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 
@@ -43,6 +46,22 @@ def prose(seed, sentences=24):
 
     written = [f"{clause()} {pick(LINKS)} {clause()}.".capitalize() for _ in range(sentences)]
     return "\n".join(" ".join(written[start : start + 3]) for start in range(0, sentences, 3))
+
+
+STORY = """The choir met on the first wet evening of autumn to decide what should be done about the old piano. \
+For three years it has drifted out of tune after every frost, and several singers have given up in despair.
+A retired teacher offered to look inside with a torch and a notebook. She found that the soundboard had cracked when \
+the hall was rewired, so the strings lose their tension whenever the heating comes on.
+Nobody wanted to buy a new one, because the choir has very little money in the bank. Instead the members agreed to \
+move it away from the radiator and to borrow some clamps from the joiner on the other side of the lane.
+By the end of winter the piano was holding its pitch from one rehearsal to the next. The concert went better than \
+anyone could remember, and there is now a waiting list for the places that were left empty last year."""
+
+
+def everything(markup, markdown=False):
+    """All blocks of a page, whatever the extractor's model thinks of them."""
+    page = parse(markup.encode())
+    return render(page, places_of(page), page.blocks.rows[:, 0] >= 0, markdown=markdown, mark_code=True)
 
 
 def html_page(text, head=""):

@@ -41,6 +41,12 @@ def _from_text(text: str, language: str, collection: str, site: str = "", fields
     return Source(key_of(text), text, language, collection, site or key_of(text), fields or {})
 
 
+def read_written(path: Path) -> list[Source]:
+    """Passages that a language model has written."""
+    rows = map(json.loads, path.read_text(encoding="utf-8").splitlines())
+    return [_from_text(row["text"], row["language"], "written") for row in rows]
+
+
 def _from_pages(pages: Iterable[tuple[bytes, str]], collection: str) -> Iterator[Source]:
     """Each page is its HTML and its site."""
     settings = {"pii.enabled": False, "extract.honor_opt_outs": False, "language.keep": ["en", "ja"]}
@@ -48,6 +54,12 @@ def _from_pages(pages: Iterable[tuple[bytes, str]], collection: str) -> Iterator
     for html, site in pages:
         for document in pipeline.clean([Document(html=html)]):
             yield Source(key_of(html), document.text, document.language, collection, site, {})
+
+
+def texts_of_manuals(manuals: Path) -> Iterator[Source]:
+    for manual in TRAINING:
+        pages = read_manual(manuals, manual, PAGES_OF_A_MANUAL[manual.language])
+        yield from _from_pages(((html, manual.package) for _, html in pages), "manuals")
 
 
 def read_sources(data: Path, manuals: Path) -> Iterator[Source]:
@@ -61,9 +73,7 @@ def read_sources(data: Path, manuals: Path) -> Iterator[Source]:
     crawls = [*read_pages(data / "pages"), *read_pages(data / "archives", "resiliparse-*")]
     yield from _from_pages(((page.html, site_of(page.url)) for page in crawls if page.html), "pages")
     yield from _from_pages(((page.html, page.name) for page in read_crawled_pages(data)), "random-pages")
-    for manual in TRAINING:
-        pages = read_manual(manuals, manual, PAGES_OF_A_MANUAL[manual.language])
-        yield from _from_pages(((html, manual.package) for _, html in pages), "manuals")
+    yield from texts_of_manuals(manuals)
     japanese = Inputs(data, Path()).japanese_texts(1500)
     for collection in ("Wikipedia", "literature"):
         for text in random.Random(0).sample(japanese[collection], JAPANESE_TEXTS):

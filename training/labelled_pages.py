@@ -26,6 +26,8 @@ from sakin.text.characters import kinds_table
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\u0e00-\u0e7f"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
 _NGRAM, _SHORTEST_ANCHOR = 3, 7
+# The small sets are nearly all of the news, and of the pages in other languages than English and German.
+_WEIGHTS = {"aeb": 3.0, "fundus": 3.0, "magic-html": 2.0}
 _NOTICES = (
     *("", "", "", "Page not found", "404 Not Found", "Sorry, no posts matched your criteria.", "No results found."),
     *("You must be logged in to view this page.", "Please enable JavaScript to continue.", "Your cart is empty."),
@@ -158,7 +160,7 @@ def _emptied_copy(page: Page, labels: np.ndarray, rng: random.Random) -> bytes:
 
 
 def examples_of(gold_page: GoldPage) -> list[Example]:
-    page, gold, weight = parse(gold_page.html), gold_page.gold, 1.0 if gold_page.collection == "wcxb" else 2.0
+    page, gold, weight = parse(gold_page.html), gold_page.gold, _WEIGHTS.get(gold_page.collection, 1.0)
     texts = block_texts(page)
     if "text" in gold:
         main_text = gold["text"] or ""

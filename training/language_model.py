@@ -1,30 +1,41 @@
-"""Trains the bundled language model from NTREX and Lingua's sentences.
+"""Trains the bundled language model from news, Lingua's sentences, web excerpts and manuals.
 
-    python training/language_model.py DATA/language services/sakin/stages/language/languages.ftz
+    python -m training.language_model DATA MANUALS services/sakin/stages/language/languages.ftz
 
-One thread and fixed seeds: the same data gives the same file.
+One thread and fixed seeds: the same data gives the same file. The excerpts that HPLT's inspectors have read are left
+out, for benchmarks/language.py.
 """
 
 import argparse
 import base64
 import random
+import re
 import string
 import tarfile
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
 import fasttext
 
 from sakin.core.languages import canonical_language
+from sakin.text.prose import prose_of
+from training.documents import read_rows, texts_of_manuals
 
 NO_LANGUAGE = "zxx"
-PASSAGES_PER_LANGUAGE = 5_000
+PASSAGES_PER_LANGUAGE = 3_000
+# Those with a large share of the web. A label of any other language is more often a mistake.
+LARGE = re.findall(
+    r"\w+",
+    "ar bg cs da de el en es fa fi fr he hi hr hu id it ja ko lt ms nb nl pl pt ro ru sk sl sr sv th tr uk vi zh",
+)
 # The web is mostly English and junk, and English is what the other languages borrow from.
-WEIGHT = {"en": 8, "ja": 3, "zh": 2, NO_LANGUAGE: 8}
-# Written Dari and Persian differ too little to split a score between them.
-MERGED = {"prs": "fa"}
+WEIGHT = dict.fromkeys(LARGE, 3) | {"en": 20, "ja": 10, "zh": 5, "id": 4, "ms": 2, "bs": 3, NO_LANGUAGE: 24}
+# Written Dari and Persian differ too little to split a score between them. The others are one language's two codes.
+MERGED = {"prs": "fa", "fuv": "ff", "pbt": "ps", "quy": "qu"}
+NOT_WORDS = re.compile(r"[!-@\[-`{-~]|[A-Z](?=[A-Z])")
+WORD = re.compile(r"[^\s\d!-/:-@]+")
 SYMBOLS = "|•-–—:;/()[]*+&%$€£#@©®™→»«“”\"'!?.,_=<>"
 
 Corpus = dict[str, list[str]]
@@ -40,6 +51,58 @@ def read_corpus(archive: Path) -> Corpus:
                 lines = file.read().decode("utf-8-sig").splitlines()
                 sentences[MERGED.get(language, language)] += filter(str.strip, lines)
     return sentences
+
+
+def pieces_of(text: str) -> list[str]:
+    """Lines, and long lines in pieces, about as long as sentences. Those that are mostly signs or capitals are junk."""
+    pieces = re.findall(r"[^\n]{1,160}\S{0,20}", text)
+    return [piece for piece in pieces if len(piece) >= 12 and 4 * len(NOT_WORDS.findall(piece)) < len(piece)]
+
+
+def web_excerpts(data: Path) -> Iterator[tuple[str, str]]:
+    """Each language and text, but for those that the benchmark uses."""
+    for row in read_rows(data / "web/hplt-excerpts.jsonl.gz"):
+        if "language_right" not in row:
+            language = canonical_language(row["language"])
+            yield MERGED.get(language, language), row["text"]
+
+
+def large_vocabularies(clean: list[Corpus]) -> dict[str, set[str]]:
+    """For each word, the large languages that have it."""
+    languages = defaultdict(set)
+    for corpus in clean:
+        for language in LARGE:
+            for word in set(WORD.findall(" ".join(corpus.get(language, ())).lower())):
+                languages[word].add(language)
+    return languages
+
+
+def is_borrowed(piece: str, language: str, vocabularies: dict[str, set[str]]) -> bool:
+    """Pages in a small language are full of lines in a large one, and many are labelled wrongly altogether."""
+    words = WORD.findall(piece.lower())
+    known = Counter(other for word in words for other in vocabularies.get(word, ()))
+    own = known.pop(language, 0)
+    return any(count > own and count >= 0.75 * len(words) for count in known.values())
+
+
+def read_clean(data: Path) -> list[Corpus]:
+    return [read_corpus(data / f"language/{name}.tar.xz") for name in ("ntrex", "lingua")]
+
+
+def read_excerpts(data: Path, clean: list[Corpus]) -> Corpus:
+    excerpts, vocabularies = defaultdict(list), large_vocabularies(clean)
+    for language, text in web_excerpts(data):
+        excerpts[language] += (piece for piece in pieces_of(text) if not is_borrowed(piece, language, vocabularies))
+    return excerpts
+
+
+def read_manuals(manuals: Path) -> Corpus:
+    """A translated manual has English lines too."""
+    technical = defaultdict(list)
+    for source in texts_of_manuals(manuals):
+        pieces = pieces_of(prose_of(source.text).text)
+        technical[source.language] += (each for each in pieces if source.language == "en" or re.search("[ぁ-ヺ]", each))
+    return technical
 
 
 def number(rng: random.Random) -> str:
@@ -63,8 +126,16 @@ def passage(rng: random.Random, sentences: list[str], english: list[str]) -> str
         for _ in range(rng.randint(0, len(words) // 3)):
             noise = rng.choice([number(rng), rng.choice(SYMBOLS), rng.choice(rng.choice(english).split())])
             words.insert(rng.randint(0, len(words)), noise)
-    text = " ".join(words)[: rng.randint(40, 300)]
+    # The samples that the model is asked about begin and end within words.
+    text = " ".join(words)[rng.randrange(4) :][: rng.randint(40, 300)]
     return rng.choices([text, text.lower(), text.title(), text.upper()], [14, 1, 4, 1])[0]
+
+
+def mixed(rng: random.Random, text: str, others: list[str], most: float) -> str:
+    """With a stretch of another language, of up to `most` times its own bytes."""
+    other = " ".join(rng.choices(others, k=4)).encode()[: int(rng.uniform(0, most) * len(text.encode()))]
+    at = rng.randrange(len(text) + 1)
+    return " ".join(f"{text[:at]} {other.decode(errors='ignore')} {text[at:]}".split())
 
 
 def junk(rng: random.Random, sentences: list[str]) -> str:
@@ -91,13 +162,19 @@ def junk(rng: random.Random, sentences: list[str]) -> str:
 
 
 def examples(corpora: list[Corpus], rng: random.Random) -> Iterator[str]:
-    english = [sentence for corpus in corpora for sentence in corpus["en"]]
+    english = [sentence for corpus in corpora for sentence in corpus["en"] if sentence.strip()]
     languages = sorted({language for corpus in corpora for language in corpus})
     for language in languages:
         # Each corpus gets an equal share, however many translations of one text it holds.
-        pools = [corpus[language] for corpus in corpora if language in corpus]
+        pools = [corpus[language] for corpus in corpora if corpus.get(language)]
         for _ in range(PASSAGES_PER_LANGUAGE * WEIGHT.get(language, 1)):
-            yield f"__label__{language} {passage(rng, rng.choice(pools), english)}\n"
+            text = passage(rng, rng.choice(pools), english)
+            # Pages in other scripts are full of English terms and untranslated lines. English ones quote a little.
+            if 2 * len(text.encode()) > 3 * len(text) and rng.random() < 0.4:
+                text = mixed(rng, text, english, 1.0)
+            elif language == "en" and rng.random() < 0.25:
+                text = mixed(rng, text, corpora[0][rng.choice(LARGE)], 0.3)
+            yield f"__label__{language} {text}\n"
     for _ in range(PASSAGES_PER_LANGUAGE * WEIGHT[NO_LANGUAGE]):
         yield f"__label__{NO_LANGUAGE} {junk(rng, rng.choice(list(corpora[0].values())))}\n"
 
@@ -118,11 +195,13 @@ def train(corpora: list[Corpus], output: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with ntrex.tar.xz and lingua.tar.xz")
+    parser.add_argument("data", type=Path, help="the folder with language/ and web/")
+    parser.add_argument("manuals", type=Path, help="the folder that scripts/get-manuals has filled")
     parser.add_argument("output", type=Path)
-    parser.add_argument("--corpora", nargs="+", default=["ntrex", "lingua"], help="leave one out to test on it")
     arguments = parser.parse_args()
-    train([read_corpus(arguments.data / f"{name}.tar.xz") for name in arguments.corpora], arguments.output)
+    excerpts = read_excerpts(arguments.data, clean := read_clean(arguments.data))
+    # The excerpts count twice, since they are most like what the model will meet.
+    train([*clean, excerpts, excerpts, read_manuals(arguments.manuals)], arguments.output)
 
 
 if __name__ == "__main__":

@@ -64,7 +64,9 @@ def _manual_example(manual: Manual, html: bytes) -> Example | None:
 
 def all_examples(data: Path, manuals: Path) -> list[Example]:
     in_manuals = (
-        _manual_example(manual, html) for manual in TRAINING for _, html in read_manual(manuals, manual, PAGES_OF_A_MANUAL)
+        _manual_example(manual, html)
+        for manual in TRAINING
+        for _, html in read_manual(manuals, manual, PAGES_OF_A_MANUAL)
     )
     in_gold = (example for page in read_gold_pages(data) for example in examples_of(page))
     return [*in_gold, *_crawled_examples(data), *filter(None, in_manuals)]

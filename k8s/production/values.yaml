@@ -16,7 +16,7 @@ env:
 # HTML never crosses Kafka.
 groups:
   - [ingest, url, extract]
-  - [language, normalize, quality, safety, pii]
+  - [language, normalize, quality, safety, score, pii]
 services:
   ingest:
     resources:

@@ -71,7 +71,7 @@ def test_each_variant_lints_fits_the_schemas_and_gives_settings_that_sakin_accep
 
 
 def test_the_deployments_follow_the_recipe_and_the_grouping():
-    rest = {"control", "normalize", "safety", "pii", "dedup", "publish"}
+    rest = {"control", "normalize", "safety", "score", "pii", "dedup", "publish"}
     assert hosted(rendered(*LEAST)) == {"ingest+url", "extract", "language", "quality", *rest}
     changes = 'recipe={"quality":{"enabled":false},"my_rule":{"use":"a:B"}},groups=[["extract","language","quality"]]'
     assert hosted(rendered(*LEAST, f"--set-json={changes}")) == {"ingest", "url", "extract+language", "my_rule", *rest}

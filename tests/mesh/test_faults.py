@@ -23,7 +23,15 @@ def test_kills_restarts_and_rewinds_change_nothing(mesh, crawl, kafka, redis_ser
     # Slow enough to be under way throughout; holding ingest back keeps every service at work until the end.
     fragile(mesh, seconds=0.03)
     mesh.settings |= {"max_lag": 8, "partitions": 3}
-    names = ["ingest", "extract+language", "normalize+quality+safety+fragile", "pii", "dedup", "publish", "control"]
+    names = [
+        "ingest",
+        "extract+language",
+        "normalize+quality+safety+score+fragile",
+        "pii",
+        "dedup",
+        "publish",
+        "control",
+    ]
     running = dict(zip(names, mesh.start(*names), strict=True))
     assert mesh.cli("submit", listing, "--snapshot=s").returncode == 0
     store, landed = open_store(f"{mesh.settings['store']}/s"), []
@@ -77,7 +85,7 @@ def test_documents_that_break_a_stage_are_dead_letters_until_they_are_retried(me
     monkeypatch.setenv("SAKIN_WATCHDOG_SECONDS", "2")
     fragile(mesh)
     _, stage, _ = mesh.start(
-        "ingest+url+extract+language+normalize+quality+safety", "fragile", "pii+dedup+publish+control"
+        "ingest+url+extract+language+normalize+quality+safety+score", "fragile", "pii+dedup+publish+control"
     )
     ids = ["ok", "raise", "crash", "hang", "outage-once", "fine"]
     rows = [{"id": name, "text": f"{prose(seed)} a@example.com", "n": seed} for seed, name in enumerate(ids)]

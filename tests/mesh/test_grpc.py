@@ -63,7 +63,7 @@ def test_a_stage_judges_documents_and_describes_itself(mesh):
 
 
 def test_asking_dedup_never_changes_the_index(mesh):
-    _, dedup = mesh.start("ingest+url+extract+language+normalize+quality+safety+pii+publish+control", "dedup")
+    _, dedup = mesh.start("ingest+url+extract+language+normalize+quality+safety+score+pii+publish+control", "dedup")
     mesh.cli("submit", write_jsonl(mesh.folder / "a.jsonl", [prose(1)]), "--snapshot=s", "--wait")
     request = api.ProcessRequest(snapshot="s", documents=[Document(segments=[prose(seed)]) for seed in (1, 2, 2)])
     with grpc.insecure_channel(f"127.0.0.1:{dedup.port}") as channel:

@@ -17,7 +17,9 @@ def panel_queries():
 
 
 def test_prometheus_counts_the_manifests_drops_and_every_panel_has_data(mesh, crawl, tmp_path):
-    services = mesh.start("ingest", "extract+language", "normalize+quality+safety+pii", "dedup", "publish", "control")
+    services = mesh.start(
+        "ingest", "extract+language", "normalize+quality+safety+score+pii", "dedup", "publish", "control"
+    )
     prometheus = start_prometheus(tmp_path, [service.metrics_port for service in services])
     try:
         # Twice, with scrapes between, so that the counters have a rate.

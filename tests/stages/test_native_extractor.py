@@ -6,19 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sakin import Document, Pipeline
+from sakin.stages.extract.native.inline import without_markers
 from sakin.stages.extract.native.page import parse
-from sakin.stages.extract.native.render import render
-from tests.samples import NOUNS, html_page, outcome, prose
+from tests.samples import NOUNS, everything, html_page, outcome, prose
 
 GERMAN = """In jenem Sommer führte der Fluss so wenig Wasser, dass wir ihn zu Fuß durchqueren konnten.
 Am anderen Ufer fanden die Kinder zwischen den Steinen ein paar glänzende Körner, die sie für echtes Gold hielten.
 Der Großvater lachte nur und erklärte ihnen geduldig, woran man den Unterschied zum Glimmer erkennen kann."""
-
-
-def everything(markup, markdown=False):
-    """All blocks, whatever the model thinks of them."""
-    page = parse(markup.encode(), quote_code=markdown)
-    return render(page, page.blocks.rows[:, 0] >= 0, markdown=markdown, fences=True)
 
 
 @pytest.mark.parametrize(
@@ -33,21 +27,8 @@ def everything(markup, markdown=False):
         ("<pre><div>a</div><div>  ```</div></pre>", "````\na\n  ```\n````"),
         ("<p>Use <code>&lt;b&gt;</code> or <code>x</code>.", "Use `<b>` or x."),
         ("<p><ruby>砂<rp>(</rp><rt>さ</rt><rp>)</rp>金<rt>きん</ruby>を\n  探す", "砂金を探す"),
-        ('<p>So <math alttext="x^2"><mi>x</mi></math>.', "So $x^2$."),
-        ('<script type="math/tex; mode=display">a &lt; b</script>', "$$a < b$$"),
-        (
-            '<span><math><mi>y</mi><annotation encoding="application/x-tex">\\pi</annotation></math></span>'
-            '<span class="katex-html">π</span>',
-            "$\\pi$",
-        ),
-        ("<math><mi>x</mi><mo>=</mo><mn>1</mn></math>", "x=1"),
         ("a<script>'<p>b</p>'</SCRIPT><style>c</style><!-- <p>d --><svg><text>e</text></svg>f", "af"),
         ('<p title="a > b">c<span hidden>d</span> 1 < 2 &amp 3 &#146; &#x1F600; &nope; &', "c 1 < 2 & 3 ’ 😀 &nope; &"),
-        ("5×10<sup>-3</sup> m<sup>2</sup> on the 1<sup>st</sup>", "5×10^-3 m^2 on the 1st"),
-        (
-            "<math><mfrac><mn>1</mn><mrow><msup><mi>x</mi><mn>2</mn></msup></mrow></mfrac><msqrt>3</msqrt>",
-            "1/(x^2)√(3)",
-        ),
         ("<p>Press <button>Save</button> <del>old</del><ins>now</ins>", "Press Save now"),
         ('<table><tr><td class="linenos"><pre>1</pre><td><pre class="linenos">a</pre></table>', "```\na\n```"),
         ("<ol start=4><li>a<li>b</ol>", "4. a\n5. b"),
@@ -106,9 +87,9 @@ WILD = [*"<>/\"'=&#;!-", "<pre>", "<script", "<math alttext=", "<!--", "<svg>", 
 
 @given(st.lists(st.sampled_from(PIECES)).map("".join))
 def test_no_text_is_lost_doubled_or_reordered(markup):
-    page = parse(markup.encode(), quote_markup=False)
+    page = parse(markup.encode())
     blocks = "".join(page.blocks.text[start:end].tobytes().decode() for start, end in page.blocks.rows[:, :2])
-    assert "".join(blocks.split()) == "".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
+    assert "".join(without_markers(blocks).split()) == "".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,9 @@
 # The stages of each bundled recipe.
-web: [url, extract, language, normalize, quality, safety, pii, dedup]
+web: [url, extract, language, normalize, quality, safety, score, pii, dedup]
 fineweb: [url, extract, language, normalize, quality, pii, dedup]
-japanese: [url, extract, language, normalize, quality, safety, pii, dedup]
-multilingual: [url, extract, language, normalize, quality, safety, pii, dedup]
+japanese: [url, extract, language, normalize, quality, safety, score, pii, dedup]
+multilingual: [url, extract, language, normalize, quality, safety, score, pii, dedup]
+fineweb2: [url, extract, language, normalize, quality, safety, pii, dedup]
 code: [code, pii, dedup]
 sft: [language, normalize, quality, pii, dedup]
 documents: [extract, language, normalize, quality, pii, dedup]

@@ -18,6 +18,7 @@ from sakin.stores.objects import replacing
 # A document's number is its chunk's and its row's. Lower numbers have priority.
 ROW_BITS = 16
 ROWS_A_CHUNK, BYTES_A_CHUNK = 1 << ROW_BITS, 8 << 20
+COPIES = "copies"  # a column that the last pass may add
 
 Numbers = NDArray[np.int64]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sakin.build.corpus import Chunk, live_rows, write_arrow
+from sakin.build.corpus import COPIES, Chunk, live_rows, write_arrow
 from sakin.build.shuffle import write_by_part
 from sakin.build.spec import Spec
 from sakin.scorers.tokenizer import Tokenizer
@@ -65,5 +65,6 @@ def encode(chunk: Chunk, spec: Spec, vocabulary: Vocabulary | None) -> int:
     )
     facts = {"document": chunk.first + rows, "source": live["source"], "member_of": live["group"], "rank": rank}
     facts |= {"size": sizes // (vocabulary.dtype.itemsize if vocabulary else 1), "part": np.zeros(len(rows), np.int16)}
+    facts |= {COPIES: live[COPIES]} if spec.passes.upsample else {}
     write_by_part(chunk.path(FACTS, "parquet"), pa.table(facts))
     return len(rank) - int(rank.null_count)

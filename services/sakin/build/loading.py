@@ -103,7 +103,7 @@ def _row(outcome: Document | Dropped, unit: Unit, spec: Spec, signals: list[str]
         return row | {"stage": outcome.stage, "reason": outcome.drop.reason}
     by = spec.mix.by if spec.mix else SOURCE
     group = unit.input if by == SOURCE else language if by == "language" else document.field(by)
-    fields = {**document.metadata, **(document.signals if unit.snapshot else {})}
+    fields = {**document.labels, **document.metadata, **(document.signals if unit.snapshot else {})}
     return row | {
         "text": document.text,
         "metadata": orjson.dumps(mask_value(NO_MASKER, fields) if document.metadata else fields) if fields else None,

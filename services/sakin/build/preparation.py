@@ -107,6 +107,13 @@ class Preparation:
         return BuildPlan(spec=settings, priority=list(spec.inputs), files=files, models=models)
 
 
+def _given(settings: Any) -> Any:
+    """Without what is off, as a setting is that is newer than a stored spec."""
+    if isinstance(settings, dict):
+        return {key: _given(value) for key, value in settings.items() if value is not None}
+    return list(map(_given, settings)) if isinstance(settings, list) else settings
+
+
 def hold_to_plan(store: ObjectStore, plan: BuildPlan) -> None:
     """Begins the build, or checks that it was begun with the same spec, input and models."""
     if (stored := store.read(layout.PLAN)) is None:
@@ -117,7 +124,10 @@ def hold_to_plan(store: ObjectStore, plan: BuildPlan) -> None:
         before = BuildPlan.model_validate_json(stored)
     except ValueError:
         raise SnapshotError(f"{store.root} holds something that is no build; choose another output") from None
-    changes = [*differences(before.spec, plan.spec), *differences(before.models, plan.models, "the checksum of ")]
+    changes = [
+        *differences(_given(before.spec), _given(plan.spec)),
+        *differences(before.models, plan.models, "the checksum of "),
+    ]
     changes += ["the inputs are in another order"] if before.priority != plan.priority else []
     changes += [
         f"the files of {name} have changed" for name in plan.files if before.files.get(name) != plan.files[name]

@@ -20,7 +20,7 @@ from sakin.build.corpus import Chunk, Corpus, Workplace
 from sakin.build.encoding import Vocabulary, encode
 from sakin.build.loading import LOADED, NO_GROUP, Unit, find_units, load
 from sakin.build.manifest import BuildManifest, BuildPlan, Portion, render_card
-from sakin.build.passes import anonymity, duplicates, repeats, selection, semantic
+from sakin.build.passes import anonymity, duplicates, repeats, selection, semantic, upsampling
 from sakin.build.preparation import Preparation, hold_to_plan, shown
 from sakin.build.spec import CUTTING_PASSES, SOURCE, Mix, Spec, load_spec
 from sakin.build.splits import split
@@ -146,6 +146,8 @@ def _run_passes(corpus: Corpus, spec: Spec) -> None:
             repeats.cut_repeats(corpus, name, getattr(passes, name))
     if passes.anonymity:
         anonymity.anonymise(corpus, passes.anonymity)
+    if passes.upsample:
+        upsampling.upsample(corpus, passes.upsample, spec.signals().index(passes.upsample.signal))
 
 
 def _name_shards(rows: Sequence[Sequence[int]], phases: Sequence[str]) -> list[assembly.PlannedShard]:

@@ -21,13 +21,14 @@ HELD_OUT = -1  # in place of a phase's number
 
 @contextmanager
 def _splits(work: Workplace, spec: Spec) -> Iterator[Any]:
-    """With the views `train` and `held`."""
+    """With the views `held`, and `train`, which has a row for each copy of a document."""
     folders = {"holdout": HOLDOUT, "leaks": f"{LEAKS}/found"} if spec.holdout else {}
     held = "document IN (FROM holdout)" if folders else "false"
     leaking = f"document IN (SELECT place >> {WITHIN_BITS} FROM leaks)" if folders else "false"
+    copies = "unnest(range(copies)) AS copy" if spec.passes.upsample else "1 AS copies, 0 AS copy"
     with database(work, facts=FACTS, **folders) as connection:
         connection.execute(f"CREATE VIEW held AS FROM facts WHERE {held}")
-        connection.execute(f"CREATE VIEW train AS FROM facts WHERE NOT ({held}) AND NOT ({leaking})")
+        connection.execute(f"CREATE VIEW train AS SELECT *, {copies} FROM facts WHERE NOT ({held}) AND NOT ({leaking})")
         yield connection
 
 
@@ -63,11 +64,12 @@ def make_schedule(work: Workplace, spec: Spec, allotments: Sequence[Allotment]) 
         WITH epochs AS (SELECT DISTINCT member_of, epoch FROM stretches),
         streams AS (
             SELECT *, sum(size) OVER (
-                PARTITION BY member_of, epoch ORDER BY {lot(spec.seed, "epoch", "document", "epoch")}, document
-            ) - size / 2 AS middle FROM train JOIN epochs USING (member_of)),
+                PARTITION BY member_of, epoch ORDER BY {lot(spec.seed, "epoch", "document", "use")}, document, use
+            ) - size / 2 AS middle
+            FROM (SELECT *, epoch * copies + copy AS use FROM train JOIN epochs USING (member_of))),
         taken AS (
-            SELECT document, member_of, size, rank, epoch, phase FROM streams JOIN stretches USING (member_of, epoch)
-                WHERE middle >= low AND middle < high
+            SELECT document, member_of, size, rank, use AS epoch, phase
+                FROM streams JOIN stretches USING (member_of, epoch) WHERE middle >= low AND middle < high
             UNION ALL SELECT document, member_of, size, rank, 0, {HELD_OUT} FROM held),
         placed AS (
             SELECT *, (sum(size) OVER (PARTITION BY phase ORDER BY {_order(spec)}) - size)::BIGINT AS start

@@ -18,7 +18,7 @@ from sakin.stages.dedup.stage import DedupSettings
 from sakin.stages.pii.settings import SpacyModel
 
 TOKENS_A_PARAMETER = 20
-SOURCE = "source"
+SOURCE, CLUSTER_SIZE = "source", "cluster_size"
 CUTTING_PASSES = ("paragraphs", "sentences", "substrings")
 NOT_IN_THE_RESULT = {"ray", "work", "memory_mb"}
 
@@ -64,17 +64,40 @@ class Pass(Settings):
     inputs: Annotated[list[str], ONE_OR_MANY] = Field(default=[])  # all
 
 
-class Selection(Pass):
+class BySignal(Pass):
     signal: str
+    best: Literal["highest", "lowest"] = "highest"
+    within: Annotated[list[str], ONE_OR_MANY] | None = None  # the fields that make the groups; by default the language
+
+    @property
+    def grouped_by(self) -> list[str]:
+        return ["language"] if self.within is None else self.within
+
+
+class Selection(BySignal):
     min: float | None = None
     max: float | None = None
-    top_share: Share | None = None  # of each language's documents
-    best: Literal["highest", "lowest"] = "highest"
+    top_share: Share | None = None  # of each group's documents
 
     @model_validator(mode="after")
     def _selects(self) -> Self:
         if (self.min, self.max, self.top_share) == (None, None, None):
             raise ValueError("give min, max or top_share")
+        return self
+
+
+class Upsampling(BySignal):
+    # Points of a value and its number of copies, joined by straight lines. Two points at one value make a step.
+    curve: Annotated[list[tuple[float, Annotated[float, Field(ge=0, le=1000)]]], Field(min_length=1)]
+    over: Literal["percentile", "value"] = "percentile"
+
+    @model_validator(mode="after")
+    def _curve_is_in_order(self) -> Self:
+        points = [point for point, _ in self.curve]
+        if points != sorted(points):
+            raise ValueError("the curve's points must be in rising order")
+        if self.over == "percentile" and not (points[0] >= 0 and 1 < points[-1] <= 100):
+            raise ValueError("percentiles go from 0 to 100; for a curve over the signal itself, set over: value")
         return self
 
 
@@ -123,6 +146,7 @@ class Passes(Settings):
     sentences: Sentences | None = None
     substrings: Substrings | None = None
     anonymity: Anonymity | None = None
+    upsample: Upsampling | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -236,9 +260,8 @@ class Spec(Settings):
         return self.holdout if isinstance(self.holdout, dict) else dict.fromkeys(self.inputs, self.holdout)
 
     def signals(self) -> list[str]:
-        return list(
-            dict.fromkeys([*(each.signal for each in self.passes.select), *filter(None, [self.ordering.signal])])
-        )
+        users = (*self.passes.select, self.ordering, self.passes.upsample)
+        return list(dict.fromkeys(each.signal for each in users if each and each.signal))
 
 
 def load_spec(path: Path, assignments: Assignments = ()) -> Spec:

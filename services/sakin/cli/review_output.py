@@ -52,6 +52,8 @@ def print_way(way: Way) -> None:
     print(f"== {printable(way.name)}" + (f" ({printable(way.language)})" if way.language else ""))
     for passage in way.passages:
         _print_passage(passage)
+    for name, label in way.labels.items():
+        print(f"    {printable(name):34}{printable(label)}")
     if drop := way.drop:
         print(
             f"Dropped by {way.stage} as {drop.reason}: {figure(drop.value)}, where the limit is {figure(drop.limit)}."

@@ -26,6 +26,7 @@ class StageChoice:
         stages = {prefix: stage for prefix, stage in named.items() if stage}
         self.version = max(stage.version for stage in stages.values())
         self.signals = tuple(dict.fromkeys(signal for stage in stages.values() for signal in stage.signals))
+        self.labels = tuple(dict.fromkeys(label for stage in stages.values() for label in stage.labels))
         self.libraries = tuple(dict.fromkeys(library for stage in stages.values() for library in stage.libraries))
         self.notices = tuple(next(iter(stages.values())).notices)
         # An override's name goes before the setting only where it has a model or list of its own.

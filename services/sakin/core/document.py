@@ -9,6 +9,8 @@ RECORDS_PER_SOURCE = 10**10
 SEGMENT_SEPARATOR = "\n\n"
 OPT_OUT_FIELD = "ai_opt_out"  # holds the header or tag by which a publisher has opted out
 LINKED_HOSTS = "linked_hosts"  # a signal from a page's markup, for the stages that see only its text
+# What the content model adds.
+QUALITY_SCORE, ADULT_SCORE, TOPIC, FORMAT = "quality_score", "adult_score", "topic", "format"
 
 _COLUMNS = ("id", "url", "date", "source", "language", "language_score")
 
@@ -31,6 +33,7 @@ class Document:
     language: str | None
     language_score: float | None
     signals: dict[str, float]
+    labels: dict[str, str]
     metadata: dict[str, Any]
 
     def __init__(
@@ -54,6 +57,7 @@ class Document:
         self.language = None
         self.language_score = None
         self.signals = {}
+        self.labels = {}
         self.metadata = metadata or {}
 
     @property
@@ -61,7 +65,7 @@ class Document:
         return SEGMENT_SEPARATOR.join(self.segments)
 
     def field(self, name: str) -> Any:
-        """An input field (`stats.likes` reaches into an object), a column or a signal. None if there is none."""
+        """An input field (`stats.likes` reaches into an object), a column, a label or a signal; or None."""
         if name in self.metadata:
             return self.metadata[name]
         if name in _COLUMNS:
@@ -69,4 +73,4 @@ class Document:
         found: Any = self.metadata
         for key in name.removeprefix("metadata.").split("."):
             found = found.get(key) if isinstance(found, dict) else None
-        return self.signals.get(name) if found is None else found
+        return self.labels.get(name, self.signals.get(name)) if found is None else found

@@ -79,5 +79,6 @@ def mask_envelope(masker: Masker, document: Document) -> None:
     document.url = document.url and masker.mask_url(document.url)
     document.date = document.date and masker.mask(document.date)
     document.source = document.source and masker.mask(document.source)
+    document.labels = {name: masker.mask_field(name, label) for name, label in document.labels.items()}
     if document.metadata:
         document.metadata = mask_value(masker, document.metadata)

@@ -68,6 +68,7 @@ class Pipeline:
         self.stages = {step.name: StageChoice(step, recipe.overrides, self, self._masker_for) for step in steps}
         self.masker = _as_masker(self.stages[PII].base if PII in self.stages else None)
         self.signals = tuple(dict.fromkeys(signal for stage in self.stages.values() for signal in stage.signals))
+        self.labels = tuple(label for stage in self.stages.values() for label in stage.labels)
         _refuse_shared_columns(self.stages)
         self.notices = [notice for stage in self.stages.values() for notice in stage.notices]
 
@@ -190,15 +191,16 @@ class Pipeline:
 def _refuse_shared_columns(stages: dict[str, StageChoice]) -> None:
     taken = dict.fromkeys(COLUMNS, "the output")
     for name, stage in stages.items():
-        if clash := next((signal for signal in stage.signals if signal in taken), None):
+        if clash := next((column for column in (*stage.signals, *stage.labels) if column in taken), None):
             raise RecipeError(f'{name} cannot have a signal named "{clash}": {taken[clash]} has such a column')
-        taken |= dict.fromkeys(stage.signals, name)
+        taken |= dict.fromkeys((*stage.signals, *stage.labels), name)
 
 
 def withhold(dropped: Dropped) -> None:
     """Leaves the drop's row nothing that would have to be masked."""
     document, dropped.drop.detail = dropped.document, "its names could not be masked"
     document.id, document.url, document.date, document.source, document.segments = "", None, None, None, []
+    document.labels = {}
 
 
 def _mask_envelope(masker: Masker, document: Document, batch: Batch) -> None:

@@ -133,6 +133,7 @@ class BaseStage(Generic[S]):
     version: ClassVar[int] = 1
 
     signals: Sequence[str] = ()  # each gets a column in the output
+    labels: Sequence[str] = ()  # likewise, for values that are names and not numbers
     rules: Sequence[Rule] = ()  # its limits on signals, for the report and `sakin explain`
     libraries: Sequence[str] = ()  # distributions whose versions go into the manifest
     assets: Mapping[str, str] = MappingProxyType({})  # checksums of models and lists, by setting

@@ -17,6 +17,7 @@ class Keep:
     signals: Mapping[str, float] | None = None
     language: tuple[str, float] | None = None
     metadata: Mapping[str, Any] | None = None
+    labels: Mapping[str, str] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.segments, str):
@@ -34,6 +35,7 @@ class Drop:
     signals: Mapping[str, float] | None = None
     language: tuple[str, float] | None = None
     stage: str | None = None  # a later stage, on whose behalf the document is dropped early
+    labels: Mapping[str, str] | None = None
 
 
 Verdict = Keep | Drop
@@ -57,6 +59,8 @@ def is_well_formed(verdict: object) -> bool:
         sum((verdict.signals or {}).values(), 0.0 + (verdict.value + verdict.limit if isinstance(verdict, Drop) else 0))
     except TypeError:
         return False
+    if verdict.labels and not all(isinstance(label, str) for label in verdict.labels.values()):
+        return False
     if isinstance(verdict, Drop):
         return verdict.reason.isidentifier() and isinstance(verdict.detail, str | None)
     return all(isinstance(segment, str) for segment in verdict.segments or ())
@@ -65,14 +69,17 @@ def is_well_formed(verdict: object) -> bool:
 def followed_by(first: Verdict, second: Verdict) -> Verdict:
     """The second, with what the first has measured and added."""
     signals = {**(first.signals or {}), **(second.signals or {})}
-    if isinstance(first, Keep) and isinstance(second, Keep):
-        return replace(second, signals=signals, metadata={**(first.metadata or {}), **(second.metadata or {})})
-    return replace(second, signals=signals)
+    both = replace(second, signals=signals, labels={**(first.labels or {}), **(second.labels or {})})
+    if isinstance(first, Keep) and isinstance(both, Keep):
+        both.metadata = {**(first.metadata or {}), **(both.metadata or {})}
+    return both
 
 
 def apply_verdict(verdict: Verdict, document: Document) -> None:
     if verdict.signals:
         document.signals.update(verdict.signals)
+    if verdict.labels:
+        document.labels.update(verdict.labels)
     if verdict.language:
         document.language, document.language_score = verdict.language
     if isinstance(verdict, Keep):

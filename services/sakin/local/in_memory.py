@@ -65,7 +65,7 @@ class Pipeline:
         parsed: Document | Refused
         if isinstance(item, Document):
             parsed = copy.copy(item)
-            parsed.signals = dict(item.signals)
+            parsed.signals, parsed.labels = dict(item.signals), dict(item.labels)
         else:
             row = dict(item) if isinstance(item, Mapping) else {self._options.text_field: item}
             parsed = document_from_row(row, self._options, f"item {position}")

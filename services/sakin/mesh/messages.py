@@ -22,6 +22,7 @@ def to_message(document: Document) -> document_pb2.Document:
         position=document.position,
         segments=document.segments,
         signals=document.signals,
+        labels=document.labels,
         metadata_json=orjson.dumps(mask_value(NO_MASKER, document.metadata)).decode() if document.metadata else "",
         **{name: getattr(document, name) for name in _OPTIONAL},
     )
@@ -31,6 +32,7 @@ def from_message(message: document_pb2.Document) -> Document:
     metadata = orjson.loads(message.metadata_json) if message.metadata_json else None
     document = Document(message.segments, id=message.id, metadata=metadata)
     document.position, document.signals = message.position, dict(message.signals)
+    document.labels = dict(message.labels)
     for name in _OPTIONAL:
         if message.HasField(name):
             setattr(document, name, getattr(message, name))

@@ -17,6 +17,7 @@ DOCUMENTS_OUT = Counter("sakin_documents_out", "Documents that left a stage.", [
 BYTES_IN = Counter("sakin_bytes_in", "Size of what entered a stage: bytes of HTML, characters of text.", ["stage"])
 BYTES_OUT = Counter("sakin_bytes_out", "Size of what left a stage.", ["stage"])
 DROPS = Counter("sakin_drops", "Documents dropped.", ["stage", "reason", "language"])
+LABELS = Counter("sakin_labels", "Documents by topic and format, before dedup.", ["label", "value", "outcome"])
 BATCH_SECONDS = Histogram(
     "sakin_batch_seconds",
     "Time for one batch in a stage.",
@@ -38,7 +39,7 @@ REDIS_LIMIT = Gauge("sakin_redis_limit_bytes", "Their maxmemory, or else their m
 
 ERRORS.labels("worker")  # so that no errors show as zero, and not as no data
 
-_MOST_DROP_SERIES = 2000
+_MOST_SERIES = 2000  # of drops and of labels together
 
 
 class _Signals(Collector):
@@ -56,7 +57,7 @@ class _Signals(Collector):
         yield family
 
 
-_signals, _drop_series, _lock = _Signals(), set[tuple[str, str, str]](), threading.Lock()
+_signals, _series, _lock = _Signals(), set[tuple[str, str, str]](), threading.Lock()
 REGISTRY.register(_signals)
 
 
@@ -66,10 +67,11 @@ def record(tally: Tally) -> None:
             metric.labels(stage).inc(amount)
         BATCH_SECONDS.labels(stage).observe(passage.seconds)
     with _lock:
-        for labels, count in tally.drops.items():
-            if len(_drop_series) < _MOST_DROP_SERIES:
-                _drop_series.add(labels)
-            DROPS.labels(*(labels if labels in _drop_series else (labels[0], "other", "other"))).inc(count)
+        for counter, counts_by_labels in ((DROPS, tally.drops), (LABELS, tally.labels)):
+            for labels, count in counts_by_labels.items():
+                if len(_series) < _MOST_SERIES:
+                    _series.add(labels)
+                counter.labels(*(labels if labels in _series else (labels[0], "other", "other"))).inc(count)
         for name, (counts, total) in tally.signals.items():
             _signals.sums[name] = _signals.sums.get(name, 0.0) + total
             before = _signals.counts.get(name, [0] * len(counts))

@@ -12,7 +12,30 @@ import numpy as np
 from sakin.core.batch import Batch
 from sakin.core.document import Document
 
-SIGNAL_BOUNDS = (0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.65, 0.8, 0.9, 1, 3, 5, 10, 50, 200, 1e3, 1e4, 1e5)
+SIGNAL_BOUNDS = (
+    0,
+    0.01,
+    0.02,
+    0.05,
+    0.1,
+    0.15,
+    0.2,
+    0.3,
+    0.4,
+    0.5,
+    0.65,
+    0.8,
+    0.9,
+    1,
+    3,
+    5,
+    10,
+    50,
+    200,
+    1e3,
+    1e4,
+    1e5,
+)
 UNKNOWN_LANGUAGE = "und"
 
 
@@ -33,6 +56,14 @@ class Tally:
     passages: dict[str, Passage] = field(default_factory=dict)
     drops: Counter[tuple[str, str, str]] = field(default_factory=Counter)
     signals: dict[str, tuple[list[int], float]] = field(default_factory=dict)
+    labels: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # by label, value and outcome
+
+    def count_labels(self, names: Sequence[str], batch: Batch) -> None:
+        """Before dedup, which decides later."""
+        for outcome, documents in (("kept", batch.documents), ("dropped", [each.document for each in batch.dropped])):
+            self.labels.update(
+                (name, each.labels[name], outcome) for each in documents for name in names if name in each.labels
+            )
 
     def count_passage(self, stage: str, passage: Passage) -> None:
         before = self.passages.get(stage, Passage())

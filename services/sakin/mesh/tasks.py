@@ -77,6 +77,7 @@ def _advance(
     # What leaves dedup is known, and counted, only when the part is published.
     tally.passages[DEDUP] = tally.passages[DEDUP]._replace(documents_out=0, bytes_out=0)
     tally.count_signals(job.plan.signals, [*batch.documents, *(each.document for each in batch.dropped)])
+    tally.count_labels(job.plan.labels, batch)
     _, staged = encode_batch(batch, bands, job.plan)
     return Advanced(batch.header, None, staged.to_pybytes(), tally, dead_letters)
 
@@ -162,6 +163,7 @@ class Describe:
                 "version": stage.version,
                 "settings_json": orjson.dumps(shown[name]).decode(),
                 "signals": list(stage.signals),
+                "labels": list(stage.labels),
                 "assets": dict(stage.assets),
             }
             for name, stage in pipeline.stages.items()

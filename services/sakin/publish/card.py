@@ -30,7 +30,7 @@ def render_card(manifest: Manifest) -> str:
 
     def add(name: str, folder: str, columns: Sequence[str], **options: Any) -> None:
         header["configs"].append({"config_name": name, "data_files": f"{folder}/*.{manifest.format}"} | options)
-        features = [feature(column) for column in (*columns, *manifest.signals)]
+        features = [feature(column) for column in (*columns, *manifest.labels, *manifest.signals)]
         header["dataset_info"].append({"config_name": name, "features": features})
 
     kept = kept_columns(manifest.recipe["read"]["content"] == "chat")

@@ -33,6 +33,7 @@ class Manifest(BaseModel):
     models: dict[str, str]
     libraries: dict[str, str]
     signals: list[str]
+    labels: list[str] = []
     trial: Trial | None
     projection: Projection | None
     ledger: Ledger

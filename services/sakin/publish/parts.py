@@ -73,7 +73,7 @@ def write_part(
 
     def kept_rows() -> Iterator[pa.Table]:
         for rows in _row_groups(read()):
-            yield (table := _kept(rows, duplicates, kept_columns(plan.has_chats), signals))
+            yield (table := _kept(rows, duplicates, (*kept_columns(plan.has_chats), *plan.labels), signals))
             characters.append(characters_in(table))
             counts = table["language"].drop_null().value_counts().to_pylist()
             account.languages = dict(Counter(account.languages) + Counter({c["values"]: c["counts"] for c in counts}))
@@ -81,7 +81,7 @@ def write_part(
     grouped = plan.recipe[WRITE]["group_by_language"]
     kept = publish(layout.KEPT, by_language(kept_rows(), _ROW_GROUP_BYTES) if grouped else kept_rows())
     sampled = _sampled_positions(_drops(rows, duplicates) for rows in _row_groups(_without_text(read())))
-    drops = (_dropped(_drops(rows, duplicates), sampled, signals) for rows in _row_groups(read()))
+    drops = (_dropped(_drops(rows, duplicates), sampled, plan) for rows in _row_groups(read()))
     dropped = publish(layout.DROPPED, drops)
     if (kept.rows, dropped.rows) != (account.ledger.kept, account.ledger.total_dropped):
         raise AssertionError(f"part {last.part}: the shards do not match the ledger")
@@ -93,7 +93,7 @@ def write_part(
     if erasures.digest:
         hidden = (pair for batch in batches for pair in batch.unmasked_hashes.items())
         also = {position for position, hashes in hidden if not erasures.hashes.isdisjoint(hashes)}
-        receipt = sweep(target, receipt, signals, erasures, also=also)
+        receipt = sweep(target, receipt, plan.added_columns, erasures, also=also)
         for shard in (kept, dropped):
             store.move_in(shard.path, Path(target.root, shard.path))
         shutil.rmtree(target.root)
@@ -162,7 +162,7 @@ def _sampled_positions(drops: Iterable[pa.Table]) -> Positions:
     return np.array([position for samples in lowest.values() for _, position in samples], np.int64)
 
 
-def _dropped(drops: pa.Table, sampled: Positions, signals: Sequence[str]) -> pa.Table:
+def _dropped(drops: pa.Table, sampled: Positions, plan: Plan) -> pa.Table:
     texts = pc.if_else(_is_among(drops, sampled), drops["text"], pa.scalar(None, pa.string()))
     drops = drops.drop_columns("text").append_column("text", pc.utf8_slice_codeunits(texts, 0, SAMPLE_CHARACTERS))
-    return _with_signals(drops, DROPPED_COLUMNS, signals)
+    return _with_signals(drops, (*DROPPED_COLUMNS, *plan.labels), plan.signals)

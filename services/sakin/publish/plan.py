@@ -41,10 +41,16 @@ class Plan(BaseModel):
     models: dict[str, str]  # checksums of models and lists
     libraries: dict[str, str]
     signals: list[str]
+    labels: list[str] = []
     rules: dict[str, list[Rule]] = {}  # by stage, without the overrides
     trial: Trial | None
     # What a snapshot that is older than a setting is taken to have for it.
     defaults: dict[str, dict[str, Any]] = Field(default={}, exclude=True)
+
+    @property
+    def added_columns(self) -> list[str]:
+        """Those that the stages add to kept and dropped rows alike."""
+        return [*self.labels, *self.signals]
 
     @property
     def has_chats(self) -> bool:
@@ -94,6 +100,7 @@ def plan_for(pipeline: Pipeline, shard_format: ShardFormat, trial: Trial | None)
         models={f"{name}.{key}": digest for name, stage in stages.items() for key, digest in stage.assets.items()},
         libraries={library: version(library) for library in libraries},
         signals=list(pipeline.signals),
+        labels=list(pipeline.labels),
         rules={name: list(stage.base.rules) for name, stage in stages.items() if stage.base and stage.base.rules},
         trial=trial,
         defaults={step.name: _defaults(step.settings) for step in pipeline.recipe.steps},

@@ -15,11 +15,12 @@ import pyarrow.json as arrow_json
 import pyarrow.parquet as pq
 
 from sakin.core.chat import MESSAGES, unpack_message
+from sakin.core.document import FORMAT, TOPIC
 from sakin.core.errors import SnapshotError
 from sakin.core.layout import COLUMNS, NUMBER_COLUMNS, ShardFormat
 from sakin.stores.objects import FolderStore, ObjectStore
 
-_REPEATING = ["language", "source", "stage", "reason"]
+_REPEATING = ["language", "source", "stage", "reason", TOPIC, FORMAT]
 _ROWS_AT_ONCE = 256
 _LONGEST_LINE = 1 << 30
 
@@ -80,12 +81,13 @@ class StoredShard:
         else:
             raise SnapshotError(f"{self.address} is missing")
 
-    def read(self, columns: Sequence[str]) -> pa.Table:
+    def read(self, columns: Sequence[str], labels: Sequence[str] = ()) -> pa.Table:
+        """`columns` are the usual ones and signals; `labels` are read too."""
         try:
             if self._is_parquet:
-                return pq.ParquetFile(self.data).read(columns, use_threads=False)
+                return pq.ParquetFile(self.data).read([*columns, *labels], use_threads=False)
             types = [NUMBER_COLUMNS.get(name, "string" if name in COLUMNS else "float64") for name in columns]
-            schema = pa.schema(zip(columns, types, strict=True))
+            schema = pa.schema([*zip(columns, types, strict=True), *((name, "string") for name in labels)])
             if not self.data.size:
                 return schema.empty_table()
             blocks = arrow_json.ReadOptions(use_threads=False, block_size=min(self.data.size, _LONGEST_LINE))
@@ -94,7 +96,7 @@ class StoredShard:
         except (pa.ArrowException, OSError) as error:
             raise SnapshotError(f"{self.address} is damaged; `sakin verify` tells more") from error
 
-    def rows_at(self, positions: Collection[int], columns: Sequence[str]) -> list[Row]:
+    def rows_at(self, positions: Collection[int], columns: Sequence[str], labels: Sequence[str] = ()) -> list[Row]:
         """Each has its position too."""
         columns, wanted = list(dict.fromkeys(["position", *columns])), pa.array(list(positions), pa.int64())
 
@@ -102,11 +104,11 @@ class StoredShard:
             return rows.filter(pc.is_in(rows["position"], wanted))
 
         if not self._is_parquet:
-            return list(among(self.read(columns)).to_pylist())
+            return list(among(self.read(columns, labels)).to_pylist())
         stored = pq.ParquetFile(self.data)
         group = partial(stored.read_row_group, use_threads=False)
         holders = (at for at in range(stored.num_row_groups) if among(group(at, ["position"])))
-        return [row for at in holders for row in among(group(at, columns)).to_pylist()]
+        return [row for at in holders for row in among(group(at, [*columns, *labels])).to_pylist()]
 
     def rewrite(self, file: Path, change: Callable[[list[Row]], list[Row]]) -> None:
         """`change` is given the rows, a group at a time, and then an empty list."""

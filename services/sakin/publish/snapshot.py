@@ -116,7 +116,9 @@ class Snapshot:
             for at in behind:
                 receipt = read_receipt(self.store, self.receipts[at].name) or self.receipts[at]
                 if has_raced or receipt.erasures != erasures.digest:
-                    receipt = sweep_in_place(self.store, receipt, self.plan.signals, erasures, after_a_race=has_raced)
+                    receipt = sweep_in_place(
+                        self.store, receipt, self.plan.added_columns, erasures, after_a_race=has_raced
+                    )
                 self.receipts[at] = receipt
             for end in range(_RECEIPTS_A_ROLL, len(self.receipts) + 1, _RECEIPTS_A_ROLL):
                 self._write_roll(end)

@@ -60,6 +60,8 @@ def _row(document: Document, columns: frozenset[str], plan: Plan, *, is_chat: bo
         metadata = metadata | {
             name: float(value) for name, value in sorted(document.signals.items()) if name not in columns
         }
+    if unlisted := document.labels.keys() - plan.labels:
+        metadata = {name: document.labels[name] for name in sorted(unlisted)} | metadata
     return (
         document.id,
         document.position,
@@ -103,8 +105,9 @@ def encode_batch(batch: Batch, bands: Bands, plan: Plan) -> tuple[StagedBatch, p
         *pa.array([None] * len(batch.documents) + drops, DROP_COLUMNS).flatten(),
         _as_column(np.array(measured, np.float64).reshape(len(documents), len(signals))),
         _as_column(np.concatenate([bands, np.zeros((len(drops), bands.shape[1]), np.uint64)])),
+        *(pa.array([document.labels.get(name) for document in documents], pa.string()) for name in plan.labels),
     ]
-    rows = pa.record_batch(arrays, [*_DOCUMENT_COLUMNS.names, *DROP_COLUMNS.names, "signals", "bands"])
+    rows = pa.record_batch(arrays, [*_DOCUMENT_COLUMNS.names, *DROP_COLUMNS.names, "signals", "bands", *plan.labels])
     summary = StagedBatch(
         header=batch.header,
         ledger=batch.ledger(),

@@ -33,20 +33,20 @@ def covered(rows: pa.Table, erasures: Erasures, by: str = "position") -> set[int
 
 
 def sweep_in_place(
-    store: ObjectStore, receipt: Receipt, signals: Sequence[str], erasures: Erasures, *, after_a_race: bool
+    store: ObjectStore, receipt: Receipt, added_columns: Sequence[str], erasures: Erasures, *, after_a_race: bool
 ) -> Receipt:
     def save(receipt: Receipt) -> Receipt:
         store.write(receipt_key(receipt.name), receipt.model_dump_json().encode())
         return receipt
 
     marked = receipt.model_copy(update={"erasures": UNDER_WAY})
-    return save(sweep(store, marked if after_a_race else receipt, signals, erasures, lambda: save(marked)))
+    return save(sweep(store, marked if after_a_race else receipt, added_columns, erasures, lambda: save(marked)))
 
 
 def sweep(
     store: ObjectStore,
     receipt: Receipt,
-    signals: Sequence[str],
+    added_columns: Sequence[str],
     erasures: Erasures,
     before_changing: Callable[[], object] = lambda: None,
     also: AbstractSet[int] = frozenset(),
@@ -68,7 +68,7 @@ def sweep(
     added = leaving.difference(drops["position"].to_pylist())
     with tempfile.TemporaryDirectory() as scratch:
         file = Path(scratch, "shard")
-        dropped.rewrite(file, _change_of_drops(signals, sorted(added, reverse=True), nameless, textless))
+        dropped.rewrite(file, _change_of_drops(added_columns, sorted(added, reverse=True), nameless, textless))
         store.move_in(receipt.dropped.path, file)
         if leaving:
             kept.rewrite(file, lambda rows: [row for row in rows if row["position"] not in leaving])
@@ -77,10 +77,10 @@ def sweep(
 
 
 def _change_of_drops(
-    signals: Sequence[str], added: list[int], nameless: Collection[int], textless: Collection[int]
+    added_columns: Sequence[str], added: list[int], nameless: Collection[int], textless: Collection[int]
 ) -> Callable[[list[Row]], list[Row]]:
     """`added` is in falling order, and is used up."""
-    blank = dict.fromkeys((*DROPPED_COLUMNS, *signals))
+    blank = dict.fromkeys((*DROPPED_COLUMNS, *added_columns))
 
     def change(rows: list[Row]) -> list[Row]:
         changed = [

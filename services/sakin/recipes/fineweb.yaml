@@ -1,5 +1,5 @@
 # FineWeb as published: trafilatura, Meta's lid.176, and the Gopher, C4 and FineWeb rules.
-extends: web
+extends: parts/crawl.yaml
 extract:
   extractor: trafilatura
   format: text

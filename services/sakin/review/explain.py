@@ -52,6 +52,7 @@ class Way:
     stage: str | None = None  # that dropped it
     drop: Drop | None = None
     notes: list[str] = field(default_factory=list)
+    labels: Mapping[str, str] = field(default_factory=dict)
 
 
 def explain_files(inputs: Sequence[str], recipe: Recipe, text_field: str, first: int, count: int) -> Iterator[Way]:
@@ -97,7 +98,7 @@ def _follow(pipeline: Pipeline, batch: Batch) -> Way:
             before = "\n".join(line for line in after.splitlines() if line not in shown)
         passages.append(Passage(name, signals, stage.rules if stage else (), before, after))
     pipeline.mask(batch)
-    way = Way(document.url or document.id, document.language, passages)
+    way = Way(document.url or document.id, document.language, passages, labels=document.labels)
     if batch.dropped:
         way.stage, way.drop = batch.dropped[0].stage, batch.dropped[0].drop
         if way.drop.reason in NEVER_SAMPLED:
@@ -136,7 +137,7 @@ def _find(snapshot: Snapshot, ids: Sequence[str], urls: Sequence[str]) -> Iterat
         for shard, columns in ((receipt.kept, _KEPT_COLUMNS), (receipt.dropped, DROPPED_COLUMNS)):
             stored = StoredShard(snapshot.store, shard.path)
             if positions := covered(stored.read(["position", "id", "url"]), wanted):
-                yield from stored.rows_at(positions, [*columns, *snapshot.plan.signals])
+                yield from stored.rows_at(positions, [*columns, *snapshot.plan.signals], snapshot.plan.labels)
 
 
 def _replay(snapshot: Snapshot, pipeline: Pipeline, row: Row) -> Way | None:
@@ -157,9 +158,10 @@ def _replay(snapshot: Snapshot, pipeline: Pipeline, row: Row) -> Way | None:
 
 def _as_stored(snapshot: Snapshot, row: Row) -> Way:
     measured = {name: row[name] for name in (_SCORE, *snapshot.plan.signals) if row[name] is not None}
+    labels = {name: row[name] for name in snapshot.plan.labels if row[name] is not None}
     passages = [
         Passage(stage, signals, rules)
         for stage, rules in snapshot.plan.rules.items()
         if (signals := {rule.signal: measured[rule.signal] for rule in rules if rule.signal in measured})
     ]
-    return Way(row["url"] or row["id"], row["language"], passages)
+    return Way(row["url"] or row["id"], row["language"], passages, labels=labels)

@@ -17,7 +17,14 @@ Numbers = NDArray[np.float64]
 
 _BINS = 48
 _TAIL, _FINEST, _LARGEST = 0.005, 1e-6, 1e100
-_HIGHEST = {"_share": 1, "min_score": 1, "_fit": 1, "_percentile": 100}  # that a setting takes, by its ending
+_HIGHEST = {
+    "_share": 1,
+    "min_score": 1,
+    "quality_score": 1,
+    "adult_score": 1,
+    "_fit": 1,
+    "_percentile": 100,
+}  # that a setting takes, by its ending
 _FAR = 5  # times the data's range: a limit beyond that is not drawn
 
 

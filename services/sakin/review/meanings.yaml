@@ -1,4 +1,5 @@
 # What each reason means, for the report and `sakin explain`. `*` stands for any name.
+adult: The content model finds it to be pornography or an advertisement for sex.
 adult_words: Too much of the text is words from the adult list.
 bad_content_encoding: The response's body does not decompress.
 banned_substring: The URL holds a banned string.
@@ -33,6 +34,7 @@ little_japanese: Too little of it is in Japanese script.
 long_sentences: Its sentences are too long on average.
 long_words: Its words are too long on average.
 lorem_ipsum: It holds placeholder text.
+low_quality: The content model finds next to nothing to learn in it, as in spam, listings and stubs.
 low_score: The model is not sure enough of its language.
 many_ellipses: It has too many ellipses for its words.
 many_hashes: It has too many hash signs for its words.

@@ -15,6 +15,7 @@ from sakin.core.pipeline import EXTRACT
 from sakin.core.recipe import OVERRIDES
 from sakin.publish.manifest import Manifest
 from sakin.publish.snapshot import Snapshot
+from sakin.review.contents import portions_by_label
 from sakin.review.histograms import has_other_overrides, histograms, own_languages
 from sakin.review.meanings import figure, meaning_of
 from sakin.review.rates import rates_by_origin, rates_by_words
@@ -67,6 +68,7 @@ def render_report(snapshot: Snapshot, manifest: Manifest, groups: Mapping[str, S
         by_language=[stage for stage in snapshot.plan.rules if own_languages(manifest.recipe, stage)],
         by_other=[stage for stage in snapshot.plan.rules if has_other_overrides(manifest.recipe, stage)],
         rates=rates,
+        contents=portions_by_label(snapshot.plan, survey) if survey else {},
         problems=problems[:_MOST_PROBLEMS],
         recipe=yaml.dump(recipe, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True),
         style=(_PAGE / "report.css").read_text(encoding="utf-8"),

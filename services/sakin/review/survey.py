@@ -54,7 +54,7 @@ def survey_of(snapshot: Snapshot) -> Survey | None:
         return None
     stride, shared = ceil(sum(part.ledger.read for part in parts) / MOST_RECORDS), [*_OF_ALL, *snapshot.plan.signals]
     tables = [
-        every(StoredShard(snapshot.store, shard.path).read([*shared, *columns]), stride)
+        every(StoredShard(snapshot.store, shard.path).read([*shared, *columns], snapshot.plan.labels), stride)
         for part in parts
         for shard, columns in ((part.dropped, ("stage", "reason", "value")), (part.kept, ()))
     ]

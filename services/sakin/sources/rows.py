@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from sakin.core import chat
-from sakin.core.document import Document
+from sakin.core.document import FORMAT, TOPIC, Document
 from sakin.core.masking import DEEPEST_FIELD, as_text, as_whole, mask_value, nests_too_deeply
 from sakin.core.stage import NO_MASKER
 from sakin.core.verdict import Drop
@@ -127,13 +127,14 @@ def _chat_from_row(row: dict[str, Any], options: ReadOptions, place: str) -> Doc
 
 
 def _take_own_columns(row: dict[str, Any], document: Document) -> dict[str, Any]:
-    """A row of an earlier result gets back its source, language and signals, and its input's fields."""
+    """A row of an earlier result gets back its source, language, signals and labels, and its input's fields."""
     del row["position"]
     document.source, document.language = _take_text(row, "source"), _take_text(row, "language")
     document.language_score = row.pop("language_score")
     metadata, page = row.pop("metadata"), _take_text(row, "html")  # a dead letter may be a page still
     document.html = page.encode() if page else None
     document.signals = {name: row.pop(name) for name in list(row) if isinstance(row[name], float)}
+    document.labels = {name: row.pop(name) for name in (TOPIC, FORMAT) if isinstance(row.get(name), str)}
     rest = {name: value for name, value in row.items() if value is not None}
     return (orjson.loads(metadata) if isinstance(metadata, str) else metadata or {}) | rest
 

@@ -19,7 +19,8 @@ def _cache_folder() -> str:
     """Named after all kernels' source, since numba misses a change in a kernel that another file calls."""
     package = Path(__file__).parent.parent
     digest = xxhash.xxh64(os.environb.get(b"NUMBA_BOUNDSCHECK", b""))
-    for path in sorted([*package.glob("text/*.py"), *package.glob("stages/**/*.py"), *package.glob("build/**/*.py")]):
+    folders = ("text", "stages", "scorers/content", "build")
+    for path in sorted(path for folder in folders for path in (package / folder).rglob("*.py")):
         source = path.read_bytes()
         if b"@compiled" in source:
             digest.update(source)

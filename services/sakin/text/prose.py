@@ -36,7 +36,7 @@ class Prose(NamedTuple):
         return to_text(self.chars)
 
     def with_other_words(self, length: float) -> float:
-        """Code, formulas and tables add to a text's length, as long as a tenth of it is the prose that explains them."""
+        """Code, formulas and tables add to a text's length, as long as a tenth of that is prose."""
         return length + min(self.other_words, 9 * length)
 
 
@@ -93,7 +93,8 @@ def _is_loose(kind: int, with_full_stops: bool) -> bool:
 
 def _split(text: str, wanted: Collection[int]) -> list[str]:
     """What lies outside the spans of these kinds and what lies in them, in turn. The first and last lie outside."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end, kind in find_spans(to_chars(text), False).tolist():
         if kind in wanted:
             pieces += (text[done:start], text[start:end])

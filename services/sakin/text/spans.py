@@ -131,11 +131,13 @@ def _closed_by(chars: Chars, start: int, first: int, second: int, failed: Spans,
 @compiled_leaf
 def _dollar_end(chars: Chars, start: int) -> int:
     """`$x$` and `$ x^2 $` are formulas. `$5 or $6` is not."""
-    at, has_sign = start + 1, False
+    at, has_sign, has_word, letters = start + 1, False, False, 0
     while at < len(chars) and chars[at] not in (_DOLLAR, NEWLINE, _BACKTICK):
         has_sign |= chars[at] < len(_IS_TEX_SIGN) and _IS_TEX_SIGN[chars[at]]
+        has_word |= letters >= 3 and chars[at] == _SPACE
+        letters = letters + 1 if ord("a") <= chars[at] <= ord("z") else 0
         at += 1 + (chars[at] == _BACKSLASH)
-    if _char_at(chars, at) != _DOLLAR:
+    if _char_at(chars, at) != _DOLLAR or (has_word and not has_sign):
         return 0
     is_tight = chars[start + 1] != _SPACE and chars[at - 1] != _SPACE
     is_price = _ZERO <= _char_at(chars, at + 1) <= _NINE

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sakin/v1/document.proto\x12\x08sakin.v1\"\xf9\x02\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08position\x18\x02 \x01(\x03\x12\x10\n\x08segments\x18\x03 \x03(\t\x12\x11\n\x04html\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x04\x64\x61te\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06source\x18\x07 \x01(\tH\x03\x88\x01\x01\x12\x15\n\x08language\x18\x08 \x01(\tH\x04\x88\x01\x01\x12\x1b\n\x0elanguage_score\x18\t \x01(\x01H\x05\x88\x01\x01\x12\x30\n\x07signals\x18\n \x03(\x0b\x32\x1f.sakin.v1.Document.SignalsEntry\x12\x15\n\rmetadata_json\x18\x0b \x01(\t\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_htmlB\x06\n\x04_urlB\x07\n\x05_dateB\t\n\x07_sourceB\x0b\n\t_languageB\x11\n\x0f_language_score\"c\n\x04\x44rop\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x01\x12\r\n\x05limit\x18\x04 \x01(\x01\x12\x13\n\x06\x64\x65tail\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_detail\"M\n\x07Verdict\x12$\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x12.sakin.v1.Document\x12\x1c\n\x04\x64rop\x18\x02 \x01(\x0b\x32\x0e.sakin.v1.Dropb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sakin/v1/document.proto\x12\x08sakin.v1\"\xd8\x03\n\x08\x44ocument\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08position\x18\x02 \x01(\x03\x12\x10\n\x08segments\x18\x03 \x03(\t\x12\x11\n\x04html\x18\x04 \x01(\x0cH\x00\x88\x01\x01\x12\x10\n\x03url\x18\x05 \x01(\tH\x01\x88\x01\x01\x12\x11\n\x04\x64\x61te\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06source\x18\x07 \x01(\tH\x03\x88\x01\x01\x12\x15\n\x08language\x18\x08 \x01(\tH\x04\x88\x01\x01\x12\x1b\n\x0elanguage_score\x18\t \x01(\x01H\x05\x88\x01\x01\x12\x30\n\x07signals\x18\n \x03(\x0b\x32\x1f.sakin.v1.Document.SignalsEntry\x12\x15\n\rmetadata_json\x18\x0b \x01(\t\x12.\n\x06labels\x18\x0c \x03(\x0b\x32\x1e.sakin.v1.Document.LabelsEntry\x1a.\n\x0cSignalsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bLabelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_htmlB\x06\n\x04_urlB\x07\n\x05_dateB\t\n\x07_sourceB\x0b\n\t_languageB\x11\n\x0f_language_score\"c\n\x04\x44rop\x12\r\n\x05stage\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\x12\r\n\x05value\x18\x03 \x01(\x01\x12\r\n\x05limit\x18\x04 \x01(\x01\x12\x13\n\x06\x64\x65tail\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_detail\"M\n\x07Verdict\x12$\n\x08\x64ocument\x18\x01 \x01(\x0b\x32\x12.sakin.v1.Document\x12\x1c\n\x04\x64rop\x18\x02 \x01(\x0b\x32\x0e.sakin.v1.Dropb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,12 +33,16 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_DOCUMENT_SIGNALSENTRY']._loaded_options = None
   _globals['_DOCUMENT_SIGNALSENTRY']._serialized_options = b'8\001'
+  _globals['_DOCUMENT_LABELSENTRY']._loaded_options = None
+  _globals['_DOCUMENT_LABELSENTRY']._serialized_options = b'8\001'
   _globals['_DOCUMENT']._serialized_start=38
-  _globals['_DOCUMENT']._serialized_end=415
-  _globals['_DOCUMENT_SIGNALSENTRY']._serialized_start=300
-  _globals['_DOCUMENT_SIGNALSENTRY']._serialized_end=346
-  _globals['_DROP']._serialized_start=417
-  _globals['_DROP']._serialized_end=516
-  _globals['_VERDICT']._serialized_start=518
-  _globals['_VERDICT']._serialized_end=595
+  _globals['_DOCUMENT']._serialized_end=510
+  _globals['_DOCUMENT_SIGNALSENTRY']._serialized_start=348
+  _globals['_DOCUMENT_SIGNALSENTRY']._serialized_end=394
+  _globals['_DOCUMENT_LABELSENTRY']._serialized_start=396
+  _globals['_DOCUMENT_LABELSENTRY']._serialized_end=441
+  _globals['_DROP']._serialized_start=512
+  _globals['_DROP']._serialized_end=611
+  _globals['_VERDICT']._serialized_start=613
+  _globals['_VERDICT']._serialized_end=690
 # @@protoc_insertion_point(module_scope)

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Document(_message.Message):
-    __slots__ = ("id", "position", "segments", "html", "url", "date", "source", "language", "language_score", "signals", "metadata_json")
+    __slots__ = ("id", "position", "segments", "html", "url", "date", "source", "language", "language_score", "signals", "metadata_json", "labels")
     class SignalsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -15,6 +15,13 @@ class Document(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class LabelsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     POSITION_FIELD_NUMBER: _ClassVar[int]
     SEGMENTS_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +33,7 @@ class Document(_message.Message):
     LANGUAGE_SCORE_FIELD_NUMBER: _ClassVar[int]
     SIGNALS_FIELD_NUMBER: _ClassVar[int]
     METADATA_JSON_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
     id: str
     position: int
     segments: _containers.RepeatedScalarFieldContainer[str]
@@ -37,7 +45,8 @@ class Document(_message.Message):
     language_score: float
     signals: _containers.ScalarMap[str, float]
     metadata_json: str
-    def __init__(self, id: _Optional[str] = ..., position: _Optional[int] = ..., segments: _Optional[_Iterable[str]] = ..., html: _Optional[bytes] = ..., url: _Optional[str] = ..., date: _Optional[str] = ..., source: _Optional[str] = ..., language: _Optional[str] = ..., language_score: _Optional[float] = ..., signals: _Optional[_Mapping[str, float]] = ..., metadata_json: _Optional[str] = ...) -> None: ...
+    labels: _containers.ScalarMap[str, str]
+    def __init__(self, id: _Optional[str] = ..., position: _Optional[int] = ..., segments: _Optional[_Iterable[str]] = ..., html: _Optional[bytes] = ..., url: _Optional[str] = ..., date: _Optional[str] = ..., source: _Optional[str] = ..., language: _Optional[str] = ..., language_score: _Optional[float] = ..., signals: _Optional[_Mapping[str, float]] = ..., metadata_json: _Optional[str] = ..., labels: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Drop(_message.Message):
     __slots__ = ("stage", "reason", "value", "limit", "detail")

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from sakin.v1 import document_pb2 as sakin_dot_v1_dot_document__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14sakin/v1/stage.proto\x12\x08sakin.v1\x1a\x17sakin/v1/document.proto\"I\n\x0eProcessRequest\x12%\n\tdocuments\x18\x01 \x03(\x0b\x32\x12.sakin.v1.Document\x12\x10\n\x08snapshot\x18\x02 \x01(\t\"6\n\x0fProcessResponse\x12#\n\x08verdicts\x18\x01 \x03(\x0b\x32\x11.sakin.v1.Verdict\"#\n\x0f\x44\x65scribeRequest\x12\x10\n\x08snapshot\x18\x01 \x01(\t\"`\n\x10\x44\x65scribeResponse\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12*\n\x06stages\x18\x03 \x03(\x0b\x32\x1a.sakin.v1.StageDescription\"\xc0\x01\n\x10StageDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x15\n\rsettings_json\x18\x03 \x01(\t\x12\x0f\n\x07signals\x18\x04 \x03(\t\x12\x36\n\x06\x61ssets\x18\x05 \x03(\x0b\x32&.sakin.v1.StageDescription.AssetsEntry\x1a-\n\x0b\x41ssetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x91\x01\n\x0cStageService\x12>\n\x07Process\x12\x18.sakin.v1.ProcessRequest\x1a\x19.sakin.v1.ProcessResponse\x12\x41\n\x08\x44\x65scribe\x12\x19.sakin.v1.DescribeRequest\x1a\x1a.sakin.v1.DescribeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14sakin/v1/stage.proto\x12\x08sakin.v1\x1a\x17sakin/v1/document.proto\"I\n\x0eProcessRequest\x12%\n\tdocuments\x18\x01 \x03(\x0b\x32\x12.sakin.v1.Document\x12\x10\n\x08snapshot\x18\x02 \x01(\t\"6\n\x0fProcessResponse\x12#\n\x08verdicts\x18\x01 \x03(\x0b\x32\x11.sakin.v1.Verdict\"#\n\x0f\x44\x65scribeRequest\x12\x10\n\x08snapshot\x18\x01 \x01(\t\"`\n\x10\x44\x65scribeResponse\x12\x0f\n\x07service\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\t\x12*\n\x06stages\x18\x03 \x03(\x0b\x32\x1a.sakin.v1.StageDescription\"\xd0\x01\n\x10StageDescription\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0f\n\x07version\x18\x02 \x01(\x05\x12\x15\n\rsettings_json\x18\x03 \x01(\t\x12\x0f\n\x07signals\x18\x04 \x03(\t\x12\x36\n\x06\x61ssets\x18\x05 \x03(\x0b\x32&.sakin.v1.StageDescription.AssetsEntry\x12\x0e\n\x06labels\x18\x06 \x03(\t\x1a-\n\x0b\x41ssetsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\x91\x01\n\x0cStageService\x12>\n\x07Process\x12\x18.sakin.v1.ProcessRequest\x1a\x19.sakin.v1.ProcessResponse\x12\x41\n\x08\x44\x65scribe\x12\x19.sakin.v1.DescribeRequest\x1a\x1a.sakin.v1.DescribeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -43,9 +43,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DESCRIBERESPONSE']._serialized_start=227
   _globals['_DESCRIBERESPONSE']._serialized_end=323
   _globals['_STAGEDESCRIPTION']._serialized_start=326
-  _globals['_STAGEDESCRIPTION']._serialized_end=518
-  _globals['_STAGEDESCRIPTION_ASSETSENTRY']._serialized_start=473
-  _globals['_STAGEDESCRIPTION_ASSETSENTRY']._serialized_end=518
-  _globals['_STAGESERVICE']._serialized_start=521
-  _globals['_STAGESERVICE']._serialized_end=666
+  _globals['_STAGEDESCRIPTION']._serialized_end=534
+  _globals['_STAGEDESCRIPTION_ASSETSENTRY']._serialized_start=489
+  _globals['_STAGEDESCRIPTION_ASSETSENTRY']._serialized_end=534
+  _globals['_STAGESERVICE']._serialized_start=537
+  _globals['_STAGESERVICE']._serialized_end=682
 # @@protoc_insertion_point(module_scope)

@@ -38,7 +38,7 @@ class DescribeResponse(_message.Message):
     def __init__(self, service: _Optional[str] = ..., version: _Optional[str] = ..., stages: _Optional[_Iterable[_Union[StageDescription, _Mapping]]] = ...) -> None: ...
 
 class StageDescription(_message.Message):
-    __slots__ = ("name", "version", "settings_json", "signals", "assets")
+    __slots__ = ("name", "version", "settings_json", "signals", "assets", "labels")
     class AssetsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -51,9 +51,11 @@ class StageDescription(_message.Message):
     SETTINGS_JSON_FIELD_NUMBER: _ClassVar[int]
     SIGNALS_FIELD_NUMBER: _ClassVar[int]
     ASSETS_FIELD_NUMBER: _ClassVar[int]
+    LABELS_FIELD_NUMBER: _ClassVar[int]
     name: str
     version: int
     settings_json: str
     signals: _containers.RepeatedScalarFieldContainer[str]
     assets: _containers.ScalarMap[str, str]
-    def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., settings_json: _Optional[str] = ..., signals: _Optional[_Iterable[str]] = ..., assets: _Optional[_Mapping[str, str]] = ...) -> None: ...
+    labels: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., version: _Optional[int] = ..., settings_json: _Optional[str] = ..., signals: _Optional[_Iterable[str]] = ..., assets: _Optional[_Mapping[str, str]] = ..., labels: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -10,10 +10,10 @@ from xxhash import xxh3_64_intdigest
 
 from sakin.build.spec import Repeats, Sentences, Substrings
 from sakin.text.characters import Indexes, classify
-from sakin.text.prose import split_code_blocks
 from sakin.text.compiler import compiled
 from sakin.text.hashing import Hashes, combine, hash_spans
 from sakin.text.lines import line_spans
+from sakin.text.prose import split_code_blocks
 from sakin.text.sentences import sentence_boundaries
 from sakin.text.tokens import split_unspaced, token_spans
 

@@ -37,7 +37,7 @@ class ExtractStage(Stage[ExtractSettings]):
                 self._extract, self.assets = NativeExtractor(settings, model), {"model": checksum(model)}
             except (OSError, ValueError, KeyError, TypeError, BadZipFile):
                 raise RecipeError(f"extract.model: {model} is not a model of sakin's extractor") from None
-        self.judge(Document(html="<html><body><p>Loads the kernels."))
+        self.judge(Document(html="<html><body><main><p>Loads the kernels, <math>x</math> too."))
 
     def judge(self, document: Document) -> Verdict:
         html, settings = document.html, self.settings

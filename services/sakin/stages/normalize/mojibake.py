@@ -13,7 +13,9 @@ _SUSPECT = re.compile(f"[\xc2-\xf4][{_CONTINUATIONS}]|[\x80-\x9f]")
 # As in Portuguese “IRMÃ”, which is right as it stands.
 _END_OF_CAPITALS = re.compile(r"(?<=[A-Z]{2})[\xc2-\xde][”“’»…—–®™\xa0](?!\w)")
 # ftfy wants more evidence than one of these, but no language writes them: Ã…land, BlÃ¥bær, Â£5, didnâ€™t.
-_CERTAIN = re.compile(f"(?<![A-ZĐ])[ÂÃ][{_CONTINUATIONS}]|[ÂÃ][{_CONTINUATIONS}](?<![”“’»…—–®™\xa0])|â€[{_CONTINUATIONS}]")
+_CERTAIN = re.compile(
+    f"(?<![A-ZĐ])[ÂÃ][{_CONTINUATIONS}]|[ÂÃ][{_CONTINUATIONS}](?<![”“’»…—–®™\xa0])|â€[{_CONTINUATIONS}]"
+)
 _IS_CONTINUATION = np.zeros(ord(max(_CONTINUATIONS)) + 1, np.bool_)
 _IS_CONTINUATION[[ord(char) for char in _CONTINUATIONS]] = True
 

@@ -10,8 +10,8 @@ from sakin.stages.normalize import japanese
 from sakin.stages.normalize.markup import remove_markup
 from sakin.stages.normalize.mojibake import may_hold_mojibake, repair_mojibake
 from sakin.text.characters import INVISIBLE, classify, kinds_within
-from sakin.text.prose import outside_code
 from sakin.text.compatibility import nfc, nfkc
+from sakin.text.prose import outside_code
 
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")

@@ -138,11 +138,10 @@ class ProseSettings(QualitySettings):
     # Too little of it
     min_words: Count | None = 50
     # Looping
-    max_repeated_line_char_share: Share | None = 0.3
-    max_repeated_5gram_share: Share | None = 0.4
+    max_repeated_line_char_share: Share | None = 0.4
+    max_repeated_5gram_share: Share | None = 0.45
     # Garbled, or not sentences
     min_letter_share: Share | None = 0.7
-    max_url_share: Share | None = 0.2
     min_stop_word_share: Share | None = 0.08
     stop_word_list: Annotated[list[str], ONE_OR_MANY] = Field(
         default=[

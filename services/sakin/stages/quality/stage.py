@@ -15,8 +15,8 @@ from sakin.stages.quality.settings import ProseSettings, QualitySettings
 from sakin.stages.quality.signals import SIGNALS, measure
 from sakin.stages.quality.swallow import JapaneseProseStage, SwallowStage
 from sakin.text.characters import Chars, classify, lower_case, to_text
-from sakin.text.prose import Prose, prose_of, split_code_blocks
 from sakin.text.hashing import hash_word
+from sakin.text.prose import Prose, prose_of, split_code_blocks
 from sakin.text.tokens import split_unspaced, token_spans
 
 

@@ -12,8 +12,8 @@ from sakin.stages.quality.limits import Phrases, Ratio, RuleSet
 from sakin.stages.quality.settings import NGRAM_REASONS, RepetitionLimits
 from sakin.stages.quality.swallow_signals import SIGNALS, measure
 from sakin.text.characters import classify
-from sakin.text.prose import Prose, prose_of
 from sakin.text.compatibility import nfkc
+from sakin.text.prose import Prose, prose_of
 
 _FOOTER_LINES, _FOOTER_SHARE = 10, 0.3
 
@@ -63,7 +63,7 @@ class JapaneseProseSettings(SwallowSettings):
     footer_phrases: Phrases = Field(default=[])
 
     # Too little of it
-    min_japanese_characters: Count | None = 120
+    min_japanese_characters: Count | None = 80
     # Looping
     max_repeated_10gram_share: Share | None = 0.25
     # Not sentences

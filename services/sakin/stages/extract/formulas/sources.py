@@ -1,27 +1,29 @@
 """Finds a formula's TeX in its markup, and writes it between dollar signs."""
 
 import re
-from typing import NamedTuple
 from urllib.parse import unquote, unquote_plus
 
 from turbohtml import Element, parse_fragment
 
+from sakin.stages.extract.formulas.delimiters import (
+    Formula,
+    has_delimiters,
+    is_delimited,
+    with_dollars,
+    with_dollars_within,
+)
 from sakin.stages.extract.formulas.katex import katex_to_tex
 from sakin.stages.extract.formulas.mathml import mathml_to_tex
 from sakin.stages.extract.formulas.symbols import scripts
 from sakin.stages.extract.native.names import TEX_ATTRIBUTES
 
 _PREFIX = re.compile(r"(?<=<)(/?)(?:m|mml):")
-_DELIMITED = re.compile(r"(\$\$|\\\[)(.*)(?:\$\$|\\\])|(?:\$(?:latex )?|\\\()(.*)(?:\$|\\\))", re.DOTALL)
-_SECOND_FORMULA = re.compile(r"\\\).*\\\(|(?<!\\)\$", re.DOTALL)
-_COMMENT = re.compile(r"(?<!\\)%[^\n]*\n")
-_STYLED = re.compile(r"\{\\(?:display|text)style\b(.*)\}")
-_ESCAPED_COMMENT = re.compile(r"%\s*<!\[CDATA\[|%\]\]>")
 _RENDERER = re.compile(
     r"(?:[?&](latex|tex|chl|math|formula|eq)=([^&]*))|(?:tex\.cgi|\.latex|latex\.[a-z.]+/[a-z.]+|/latex/?)\?(.*)", re.I
 )
 _RENDERER_OPTIONS = re.compile(r"\\(?:dpi|bg|fn)\{?_?\w+\}?|\\(?:inline|large|small)\b")
 _FORMULA_CLASS = re.compile(r"(?<![a-z])(?:math|(?:quick|img|wp)?(?:la)?tex(?:render)?|equation|formula)(?![a-z])")
+_TEX_SIGN = re.compile(r"[\\^_]")
 _COMMAND = re.compile(r"\\[a-zA-Z]{2,}")
 _FILE_NAME = re.compile(r"[A-Za-z]:\\\w+\\|\.(?:png|jpe?g|gif|svg|webp)\Z", re.IGNORECASE)
 _PHRASE = re.compile(r"(?<![\\{\w])[^\W\d_]{3,} [^\W\d_]{3,}|\A[A-Za-z][a-z]{4,}[ \d]*\Z")
@@ -32,11 +34,6 @@ _SET_APART = (
 )
 
 
-class Formula(NamedTuple):
-    tex: str
-    is_displayed: bool
-
-
 def written_formula(markup: str) -> str:
     """`$...$`, or `$$...$$` for a formula on a line of its own. Other content comes back as its text."""
     holder = parse_fragment(_PREFIX.sub(r"\1", markup))
@@ -45,13 +42,13 @@ def written_formula(markup: str) -> str:
     try:
         tex = _source(holder)
     except RecursionError:
-        tex = holder.text
+        tex = None
     if tex is None:
-        return " ".join(holder.text.split())
-    formula = _unwrapped(Formula(tex, holder.select_one(_SET_APART) is not None))
-    if _SECOND_FORMULA.search(formula.tex) and tex.strip() == holder.text.strip() and "\\text" not in tex:
-        return " ".join(tex.split())  # several formulas, each with its own delimiters
-    return with_dollars(formula)
+        tex = " ".join(holder.to_text().split()) if holder.select_one("script, style") else holder.text
+        is_running_text = has_delimiters(tex) or not _TEX_SIGN.search(tex) or ("\\" not in tex and _PHRASE.search(tex))
+        if is_running_text and not is_delimited(tex):
+            return " ".join(with_dollars_within(tex, trusts_brackets=True).split())
+    return with_dollars(Formula(tex, holder.select_one(_SET_APART) is not None))
 
 
 def _written_fraction(fraction: Element) -> str:
@@ -68,42 +65,20 @@ def _written_fraction(fraction: Element) -> str:
     return " ".join([*parts[:-2], f"{above.rstrip('/⁄')}/{below.lstrip('/⁄')}"])
 
 
-def with_dollars(formula: Formula) -> str:
-    dollars = "$$" if formula.is_displayed else "$"
-    # A formula that ends in the command `\ ` would escape its closing dollar.
-    tex = formula.tex.strip()
-    tex = tex[:-1].rstrip() if (len(tex) - len(tex.rstrip("\\"))) % 2 else tex
-    return f"{dollars}{tex}{dollars}" if tex else ""
-
-
-def _unwrapped(formula: Formula) -> Formula:
-    """On one line, without the delimiters or the style that the page has put round it."""
-    tex = " ".join(_COMMENT.sub(" ", _ESCAPED_COMMENT.sub("", formula.tex)).split())
-    if delimited := _DELIMITED.fullmatch(tex):
-        return Formula(delimited[2] or delimited[3] or "", formula.is_displayed or bool(delimited[1]))
-    styled = _STYLED.fullmatch(tex)
-    return formula._replace(tex=styled[1] if styled and _is_balanced(styled[1]) else tex)
-
-
-def _is_balanced(tex: str) -> bool:
-    depth = 0
-    for brace in re.findall(r"\\.|[{}]", tex):
-        if (depth := depth + (brace == "{") - (brace == "}")) < 0:
-            return False
-    return True
-
-
 def _source(holder: Element) -> str | None:
-    """The author's own TeX where the page has it, and else TeX made from what is drawn."""
+    """The author's own TeX, and else TeX made from what is drawn. None if it has only text."""
     if (root := holder.select_one("*")) is None:
         return ""
     if given := next(filter(None, map(root.attr, TEX_ATTRIBUTES)), None):
         # `data-formula` and `data-expr` have other uses, as in forms.
         is_drawn = root.select_one(".katex, mjx-container, math, svg") or root.tag in ("img", "math", "mjx-container")
         is_tex = is_drawn or not (root.attr("data-formula") or root.attr("data-expr")) or _COMMAND.search(given)
-        return given if is_tex else None
+        if is_tex and given not in ("true", "false"):
+            return given
     if root.tag == "script" and "mml" in (root.attr("type") or ""):
         return _source(parse_fragment(_PREFIX.sub(r"\1", root.text)))
+    if root.tag == "script":
+        return root.text
     if math := holder.select_one("math"):
         annotation = math.select_one("annotation[encoding*=tex i]")
         return (annotation and annotation.text.strip()) or math.attr("alttext") or mathml_to_tex(math)
@@ -115,7 +90,7 @@ def _source(holder: Element) -> str | None:
         return inner.attr("data-latex")
     if image := holder.select_one("img"):
         return _source_of_image(image, is_formula=image is not root and root.tag != "img")
-    return root.attr("data-value") or root.text
+    return root.attr("data-value")
 
 
 def _source_of_image(image: Element, *, is_formula: bool) -> str:
@@ -126,6 +101,6 @@ def _source_of_image(image: Element, *, is_formula: bool) -> str:
         tex = unquote_plus(in_address[2]) if in_address[1] else unquote(in_address[3])
         return alt if _COMMAND.search(alt) else _RENDERER_OPTIONS.sub("", tex)
     is_formula = is_formula or bool(_FORMULA_CLASS.search(image.attr("class") or "")) or "/math/" in address
-    if _DELIMITED.fullmatch(alt) or (_COMMAND.search(alt) and (is_formula or re.search(r"\A\\|[{^=]| \\", alt))):
+    if is_delimited(alt) or (_COMMAND.search(alt) and (is_formula or re.search(r"\A\\|[{^=]| \\", alt))):
         return alt
     return alt if is_formula and not _PHRASE.search(alt) else ""

@@ -17,7 +17,7 @@ from sakin.stages.extract.native.context import (
     REPLACED,
     UNSEEN,
 )
-from sakin.stages.extract.native.hints import MASKED_EMAIL, SUBSCRIPT, SUPERSCRIPT
+from sakin.stages.extract.native.hints import CLASSIFIER, CODE_LINE, MASKED_EMAIL, SUBSCRIPT, SUPERSCRIPT
 from sakin.stages.extract.native.lookahead import is_blank
 from sakin.stages.extract.native.names import ATTRIBUTE, BLOCK, SYNTAX, TAG, Bytes
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Scan, Table, attribute
@@ -43,7 +43,7 @@ CODE_BYTES, FORMULAS = 10, 11
 _COLUMNS = 12
 
 _BR, _A, _BUTTON, _IMAGE = (TAG[name] for name in ("br", "a", "button", "img"))
-_ALT = ATTRIBUTE["alt"]
+_ALT, _COLON = ATTRIBUTE["alt"], ord(":")
 _ROOM_FOR_MARKERS = 16  # for each tag
 
 
@@ -126,6 +126,9 @@ def _fill(scanned: Scan, tree: Tree, flags: Table, hints: Table, blocks: Blocks)
         elif is_shown and is_start:
             if tag == _BUTTON and size > start and text[size - 1] > SPACE:
                 size = _append_byte(text, size, SPACE)
+            elif hints[row] & (CLASSIFIER | CODE_LINE) and size > start and text[size - 1] > SPACE and not in_code:
+                size = _append_byte(text, size, _COLON if hints[row] & CLASSIFIER else NEWLINE)
+                size = _append_byte(text, size, SPACE) if hints[row] & CLASSIFIER else size
             elif tag == _IMAGE and is_one_character(page, *attribute(tags, attributes, row, _ALT)):
                 alt_start, alt_end = attribute(tags, attributes, row, _ALT)
                 size = append_flowing(page, alt_start, alt_end, text, size, start, False)

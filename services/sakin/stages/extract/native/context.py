@@ -6,6 +6,7 @@ from sakin.stages.extract.native import hints as hint
 from sakin.stages.extract.native.characters import read_char
 from sakin.stages.extract.native.lookahead import (
     BREAK,
+    PARAGRAPH,
     SECTION,
     WORDS,
     Cursors,
@@ -95,9 +96,7 @@ def _is_replaced(page: Bytes, tags: Table, attributes: Table, last: Table, row: 
                 return True
     if hints & hint.FRACTION and row + 3 < last[row] <= row + _MOST_FRACTION_TAGS:
         return not SYNTAX[tags[row, NAME]] & BLOCK
-    return hints & (hint.FORMULA | hint.MASKED_EMAIL) != 0 and (
-        is_closed(tags, last, row) or last[row] < len(tags) - 1
-    )
+    return hints & (hint.FORMULA | hint.MASKED_EMAIL) != 0 and (is_closed(tags, last, row) or last[row] < len(tags) - 1)
 
 
 @compiled_leaf
@@ -146,7 +145,9 @@ def _is_reference_mark(scanned: Scan, tree: Tree, row: int, context: int) -> boo
 def _is_code_tool(page: Bytes, tags: Table, last: Table, row: int) -> bool:
     """A button or a label. The code's own wrapper may have `copy` in its class, too."""
     tag, start, end = tags[row, NAME], tags[row, END], tags[last[row], START]
-    return bool(tag == _BUTTON or (tag != _CODE and last[row] - row < _MOST_TOOL_TAGS and not has_newline(page, start, end)))
+    return bool(
+        tag == _BUTTON or (tag != _CODE and last[row] - row < _MOST_TOOL_TAGS and not has_newline(page, start, end))
+    )
 
 
 @compiled_leaf
@@ -177,7 +178,9 @@ def _fill(scanned: Scan, tree: Tree, all_hints: Table, cursors: Cursors, flags: 
         if hints & hint.DRAWN_BY_MATHJAX and _is_followed_by_source(tags, all_hints, last[row]):
             flags[row] = inherited | MUTED
             continue
-        if (hints or tag == _IMAGE) and _is_replaced(page, tags, attributes, last, row, hints):
+        may_be_replaced = (hints or tag == _IMAGE) and _is_replaced(page, tags, attributes, last, row, hints)
+        # An article may say `data-math="true"` of itself.
+        if may_be_replaced and not contains(page, tags, row, last[row], PARAGRAPH, cursors):
             flags[row] = inherited | REPLACED
             continue
         if hints:

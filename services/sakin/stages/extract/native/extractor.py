@@ -7,16 +7,17 @@ from numpy.typing import NDArray
 
 from sakin.stages.extract.native.blocks import CONTEXT, FORMULAS, LINK_BYTES, TEXT_END, TEXT_START
 from sakin.stages.extract.native.context import ASIDE, COMMENT, FOOTER, FORM_FIELD, HIDDEN, NAV, PREFORMATTED
+from sakin.stages.extract.native.inline import without_markers
 from sakin.stages.extract.native.model import load_model, score_blocks
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.render import render
 from sakin.stages.extract.native.selection import choose_blocks
-from sakin.stages.extract.native.inline import without_markers
 from sakin.stages.extract.native.shape import shape_of
 from sakin.stages.extract.settings import ExtractSettings
 from sakin.text.characters import kinds_table
 
-_LEAST_SCORE = {"precision": 0.7, "balanced": 0.45, "recall": 0.2}
+# The least score of a chosen block, as a multiple of the one that gives the best expected F1.
+_STRICTNESS = {"precision": 1.55, "balanced": 1.13, "recall": 0.45}
 _SHORTEST_COMMENT, _SHORTEST_PREVIEW_BLOCK = 20, 80
 _PREVIEW_BLOCKS = 40
 
@@ -29,12 +30,13 @@ class NativeExtractor:
         if not len(page.blocks.rows):
             return ""
         shape = shape_of(page, kinds_table())
-        scores, places = score_blocks(page, shape, self._model), shape.places
-        chosen = choose_blocks(page, places, scores, _LEAST_SCORE[self._settings.favor])
+        chosen = choose_blocks(page, shape, score_blocks(page, shape, self._model), _STRICTNESS[self._settings.favor])
         if self._settings.comments:
             in_comment = page.blocks.rows[:, CONTEXT] & (COMMENT | FORM_FIELD | NAV | ASIDE | HIDDEN) == COMMENT
             chosen |= in_comment & _is_prose(page, _SHORTEST_COMMENT)
-        return render(page, places, chosen, markdown=self._settings.format == "markdown", mark_code=self._settings.mark_code)
+        return render(
+            page, shape.places, chosen, markdown=self._settings.format == "markdown", mark_code=self._settings.mark_code
+        )
 
 
 def _is_prose(page: Page, shortest: int) -> NDArray[np.bool_]:

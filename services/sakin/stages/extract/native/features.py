@@ -5,12 +5,12 @@ import numpy as np
 from sakin.stages.extract.native.blocks import (
     CODE_BYTES,
     CONTEXT,
-    FORMULAS,
-    TEXT_END,
-    TEXT_START,
     ELEMENT,
     FIRST_TAG,
+    FORMULAS,
     LAST_TAG,
+    TEXT_END,
+    TEXT_START,
 )
 from sakin.stages.extract.native.context import ARTICLE, COMMENT, CONTEXT_BITS, MAIN, TITLE, UNSEEN
 from sakin.stages.extract.native.fields import LINKED_DATA, META_DATE, PAGE_TYPE
@@ -27,8 +27,9 @@ _ARTICLE_TYPE, _PRODUCT_TYPE = as_bytes("article"), as_bytes("product")
 
 _OF_WORDS, _OF_PLACE, _OF_PAGE = 12 + 3 * LEVELS, 10 + 4 * LEVELS, 9
 OWN_FEATURES = OF_TEXT + _OF_WORDS + _OF_PLACE + _OF_PAGE + CONTEXT_BITS + len(_CONTAINERS) + 3 * len(NEIGHBOURS)
-STRUCTURE_FEATURES = 13
-_LONG_BLOCK = 150
+_OF_STRUCTURE, _OF_DESCRIPTION = 13, 4
+STRUCTURE_FEATURES = _OF_STRUCTURE + _OF_DESCRIPTION
+_LONG_BLOCK, _FEWEST_SHARED_WORDS = 150, 6
 
 
 @compiled
@@ -149,9 +150,27 @@ def describe_blocks(page: Page, shape: Shape, class_scores: Floats, text_scores:
 
 
 @compiled
+def _describe_by_description(shape: Shape, features: Floats) -> None:
+    """A page's description is often its first paragraph, and then shows where the content begins."""
+    shared, above, blocks = shape.in_description, shape.outline.above, len(shape.prose)
+    best = int(shared.argmax())
+    holds_best, node = np.zeros(len(above), np.bool_), best
+    while not holds_best[node]:
+        holds_best[node], node = True, above[node]
+    for block in range(blocks):
+        node, levels = block, 0
+        while not holds_best[node] and levels < 2 * LEVELS:
+            node, levels = above[node], levels + 1
+        is_found = shared[best] >= _FEWEST_SHARED_WORDS
+        features[0, block], features[1, block] = shared[block], shared[best]
+        features[2, block], features[3, block] = (block - best, levels) if is_found else (-10_000, -1)
+
+
+@compiled
 def describe_structure(page: Page, shape: Shape, text_scores: Floats, features: Floats) -> None:
     """Fills STRUCTURE_FEATURES rows: code, formulas and tables, and whether the page has any content at all."""
     rows, places, lengths = page.blocks.rows, shape.places, shape.of_text[LENGTH]
+    _describe_by_description(shape, features[_OF_STRUCTURE:])
     longest = long_blocks = sentences = code = worth = whole = 0.0
     for block in range(len(rows)):
         longest, whole = max(longest, shape.prose[block]), whole + shape.prose[block]

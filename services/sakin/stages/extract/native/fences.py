@@ -8,7 +8,7 @@ from sakin.stages.extract.native.scanner import END_TAG, FORM, OPENED, START
 
 _LANGUAGE = re.compile(
     rb"""(?:data-(?:\w+-)?lang(?:uage)?=["']?|<pre[^>]* lang=["']|(?<![\w-])(?:(?:mw-highlight-)?lang(?:uage)?[-:]"""
-    rb"""|highlight-(?:source-)?|brush: ?|sourceCode |src-|hljs |prettyprint-))([A-Za-z][\w+#]{0,19})(?![\w+#])""",
+    rb"""|highlight-(?:source-)?|brush: ?|sourceCode |src-|hljs (?!lang)|prettyprint-))([A-Za-z][\w+#]{0,19})(?![\w+#])""",
 )
 # Names that highlighters use for "no language", and the human languages of a page's sections.
 _NOT_A_LANGUAGE = frozenset(
@@ -54,7 +54,11 @@ def is_gutter(text: str) -> bool:
     if not (text[-1].isdigit() and text.lstrip()[0].isdigit()):
         return False
     numbers = text.split()
-    return numbers[0].isdecimal() and len(numbers[0]) < 7 and all(map(str.__eq__, numbers, map(str, count(int(numbers[0])))))
+    return (
+        numbers[0].isdecimal()
+        and len(numbers[0]) < 7
+        and all(map(str.__eq__, numbers, map(str, count(int(numbers[0])))))
+    )
 
 
 def is_prose(text: str) -> bool:

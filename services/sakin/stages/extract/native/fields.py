@@ -14,8 +14,8 @@ from sakin.text.hashing import first_occurrences
 
 # Where a field has several places, the earlier is the better.
 SHARED_TITLE, PAGE_TITLE, META_DATE, LINKED_DATA, TIME_DATE, LICENSE, LICENSE_LINK, LANGUAGE, PAGE_TYPE = range(9)
-NO_AI, TDM_RESERVED = 9, 10
-_PLACES = 11
+DESCRIPTION, NO_AI, TDM_RESERVED = 9, 10, 11
+_PLACES = 12
 
 _DATE_NAMES = (
     "article:published_time",
@@ -28,6 +28,7 @@ _DATE_NAMES = (
 )
 _META_NAMES = name_table(
     {"og:title": SHARED_TITLE, "og:type": PAGE_TYPE, "tdm-reservation": TDM_RESERVED}
+    | dict.fromkeys(("og:description", "description"), DESCRIPTION)
     | dict.fromkeys(_DATE_NAMES, META_DATE)
     | dict.fromkeys(("robots", "ccbot"), NO_AI)
     | dict.fromkeys(("license", "dcterms.license", "dc.license"), LICENSE)

@@ -26,6 +26,9 @@ CODE_BOX, CODE_LINE, LINE_NUMBER, CODE_TOOL, KEEPS_SPACES = (1 << bit for bit in
 # A formula; an element whose text may be TeX; an image that may be a formula; an address that Cloudflare has masked.
 FORMULA, MAY_HOLD_TEX, MAY_SHOW_TEX, MASKED_EMAIL = (1 << bit for bit in range(18, 22))
 FRACTION, DRAWN_BY_MATHJAX = (1 << bit for bit in range(22, 24))
+# Both in one class name, as in `tooltip-text`, tell the box that is shown on hovering.
+_HOVER, _BOX = 1 << 24, 1 << 25
+CLASSIFIER = 1 << 26  # the type after a term in a definition list, before which only a style puts a colon
 
 _CLASSES = finder_for(
     {
@@ -33,8 +36,12 @@ _CLASSES = finder_for(
         COMMENTARY: "commentary",
         COOKIE_NOTICE: """cookienotic cookiebanner cookieconsent cookielaw cookiebar cookiepopup cookiemessage cookiebot
             cookiewarning cookiealert cookiedialog cookiemodal cookiehinweis consentbanner gdprbanner onetrust cmplz""",
-        HIDING_CLASS: "^hidden^ ^dnone^ ^ishidden^ ^hide^",
-        SHOWING_CLASS: ":block :inline :flex :grid :table smblock mdblock lgblock xlblock inline^ flex^ tablecell",
+        HIDING_CLASS: "^hidden^ ^dnone^ ^ishidden^ ^hide^ noscript^ nojsmessage nojswarning hovercard",
+        CLASSIFIER: "^classifier^",
+        _HOVER: "tooltip rollover popover",
+        _BOX: "tiptext tipcontent tipbody tipbox overcontent overbody block^",
+        SHOWING_CLASS: """:block :inline :flex :grid :table smblock mdblock lgblock xlblock ^block^ inlineblock inline^
+            flex^ tablecell""",
         PANEL: "tabpan tabcontent tabbed accordion collaps toggle spoiler faq answer readmore",
         DECORATION: """sronly visuallyhidden screenreader mathjaxpreview headerlink hashlink editsection ^noprint^
             materialicons materialsymbols viewcodelink mwciteback""",
@@ -113,7 +120,8 @@ def _fill(page: Bytes, tags: Table, attributes: Table, hints: Table) -> None:
                 own |= words_in(value[:_SOURCE_BYTES], _SOURCES.moves, _SOURCES.found)
             elif key == _TYPE and tag == _SCRIPT:
                 own |= words_in(value, _TYPES.moves, _TYPES.found)
-        hints[row] = own
+        is_hover_box = own & _HOVER and own & _BOX and not own & SHOWING_CLASS
+        hints[row] = own & ~(_HOVER | _BOX) | (NOT_DISPLAYED if is_hover_box else 0)
 
 
 @compiled

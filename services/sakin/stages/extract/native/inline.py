@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from sakin.stages.extract.formulas.sources import Formula, with_dollars, written_formula
+from sakin.stages.extract.formulas.delimiters import with_dollars_within
+from sakin.stages.extract.formulas.sources import written_formula
 from sakin.stages.extract.native.names import ATTRIBUTE, RAW, SYNTAX, VOID
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, attribute
@@ -26,16 +27,13 @@ _PLACEHOLDERS = re.compile(f"(?:{_REPLACED}\\d+{_REPLACED_END} ?)+")
 _INLINE_CODE = re.compile(f"{_CODE}([^{_CODE_END}]*){_CODE_END}")
 _SCRIPT = re.compile(f"([{_SUP}{_SUB}])([^{_END}]*){_END}")
 _FRACTION = re.compile(rf"(?P<whole>\d?){_SUP}(?P<above>\w+){_END}[/⁄]{_SUB}(?P<below>\w+){_END}")
-_CITATION = re.compile(r"(?:\[ ?(?:[\d,–\- ]*|[^\[\]]* [^\[\]]*|[^\[\]]*\?) ?\][, ]*)+|[,–\- \[\]()]*[,\[(][,–\- \[\]()]*")
+# [12], [3, 4], [citation needed] and [who?]; or the brackets and commas that are left of links.
+_CITATION = re.compile(r"(?:\[(?:[\d,–\- ]*+|(?=[^\]]*?[ ?])[^\[\]]++)\][, ]*+)++|(?=.*?[,\[(])[,–\- \[\]()]++")
 _NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 # Raised only by custom: 1st, 2ème, Mme, nº, ™.
 _ORDINAL = re.compile(r"st|nd|rd|th|[eè]re?s?|[eè]mes?|ers|[ºª°]", re.IGNORECASE)
 _SIGN = re.compile(r"[®©™℠*†‡§°¹²³⁰-₉]+|TM|SM|\(R\)")
-_TEX_IN_TEXT = re.compile(
-    r"\\\((?P<inline>(?:(?!\\\().)+?)\\\)|\\\[(?P<displayed>(?:(?!\\\[).)+?)\\\]"
-    r"|\[(?P<tag>i?tex|latex|math)\](?P<tagged>(?:(?!\[(?P=tag)\]).)+?)\[/(?P=tag)\]|\$latex (?P<blog>[^$]+)\$",
-    re.DOTALL | re.IGNORECASE,
-)
+_MAY_HOLD_TEX = re.compile(r"\\[(\[]|\[/|\$latex")
 _DRAWS_TEX = re.compile(rb'[Mm]ath[Jj]ax|[Kk]a[Tt]e[Xx]|class="math')
 _MASKED_EMAIL = ATTRIBUTE["data-cfemail"]
 
@@ -50,9 +48,9 @@ class InlineWriter:
         self._quotes_all_code, self._quotes_markup = quotes_all_code, quotes_markup
 
     def prose(self, text: str) -> str:
-        if "\\" in text or "[/" in text or "$latex" in text:
+        if ("\\" in text or "[" in text or "$" in text) and _MAY_HOLD_TEX.search(text):
             pieces = _INLINE_CODE.split(text)
-            pieces[::2] = [_TEX_IN_TEXT.sub(self._with_dollars, piece) for piece in pieces[::2]]
+            pieces[::2] = [with_dollars_within(piece, trusts_brackets=self._draws_tex) for piece in pieces[::2]]
             pieces[1::2] = [f"{_CODE}{code}{_CODE_END}" for code in pieces[1::2]]
             text = "".join(pieces)
         if _END in text:
@@ -69,19 +67,14 @@ class InlineWriter:
     def _draws_tex(self) -> bool:
         return bool(_DRAWS_TEX.search(self._html))
 
-    def _with_dollars(self, found: re.Match[str]) -> str:
-        """Without a script that draws them, `\\(` and `\\[` are more likely to be a regular expression's."""
-        if not (found["tagged"] or found["blog"] or self._draws_tex):
-            return found[0]
-        tex = found["inline"] or found["displayed"] or found["tagged"] or found["blog"].partition("&s=")[0]
-        return with_dollars(Formula(" ".join(tex.split()), bool(found["displayed"])))
-
     def _inline_code(self, found: re.Match[str]) -> str:
         code = found[1].strip()
         # Later stages would take unquoted `<b>` or `&amp;` for stray markup.
         if not (code and (self._quotes_all_code or (self._quotes_markup and ("<" in code or "&" in code)))):
             return found[1]
         before, _, after = found[1].partition(code)
+        before = "" if _follows_space(found) else before
+        after = "" if found.string[found.end() : found.end() + 1] == " " else after
         if "`" not in code:
             return f"{before}`{code}`{after}"
         ticks = "`" * (max(map(len, re.findall("`+", code))) + 1)
@@ -96,7 +89,7 @@ class InlineWriter:
             if text and not (texts and texts[-1].strip("$") == text.strip("$")):
                 texts.append(text)
         # `$a$$b$` would read as the start of a displayed formula.
-        return " ".join(texts) + (" " if found[0].endswith(" ") else "")
+        return " ".join(texts) + (" " if found[0].endswith(" ") and (texts or not _follows_space(found)) else "")
 
     def _replacement(self, row: int) -> str:
         _, tags, attributes = self._page.scanned
@@ -107,6 +100,10 @@ class InlineWriter:
         is_own = tags[last, FORM] == END_TAG or SYNTAX[tags[row, NAME]] & (VOID | RAW) or last == row
         markup = self._html[tags[row, START] : tags[last, END if is_own else START]]
         return without_markers(written_formula(str(markup, "utf-8", "replace")))
+
+
+def _follows_space(found: re.Match[str]) -> bool:
+    return found.string[max(found.start() - 1, 0) : found.start()] in ("", " ", "\n")
 
 
 def _unmasked_email(masked: bytes) -> str:
@@ -128,7 +125,9 @@ def _script(found: re.Match[str]) -> str:
     space = " " if found[2].endswith(" ") else ""
     is_raised, after = found[1] == _SUP, space or found.string[found.end() : found.end() + 1]
     follows_sentence = before[-1:] in tuple(".,;:!?”’。、") and not (before[:1].isdigit() and before[1:] in ".,")
-    if not script or (is_raised and (_CITATION.fullmatch(script) or (follows_sentence and _NOTE_NUMBERS.fullmatch(script)))):
+    if not script or (
+        is_raised and (_CITATION.fullmatch(script) or (follows_sentence and _NOTE_NUMBERS.fullmatch(script)))
+    ):
         return space
     is_small_print = len(script.split()) > 3 and not before.strip()
     if _SIGN.fullmatch(script) or is_small_print or (before[-1:].isdigit() and _ORDINAL.fullmatch(script)):

@@ -8,12 +8,13 @@ from sakin.stages.extract.native.names import BLOCK, SYNTAX, Bytes, tags_among
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, Table, find
 from sakin.text.compiler import compiled, compiled_leaf
 
-# What can be looked for: a <pre> or a heading, a line break or a block, and text other than digits.
-SECTION, BREAK, WORDS = range(3)
-_SIGN_BUDGET = 3  # bytes that `looks_like_code` may still read
+# What can be looked for: a <pre> or a heading; those or a <p>; a line break or a block; and text other than digits.
+SECTION, PARAGRAPH, BREAK, WORDS = range(4)
+_SIGN_BUDGET = 4  # bytes that `looks_like_code` may still read
 
 _IS_SECTION = tags_among("pre h1 h2 h3 h4 h5 h6")
 _IS_BREAK = tags_among("br") | (SYNTAX & BLOCK != 0)
+_IS_WANTED = np.array([_IS_SECTION, _IS_SECTION | tags_among("p"), _IS_BREAK])
 _IS_SIGN = np.isin(np.arange(128), list(b"(){}[]=;<>_\\#*$"))
 _SPACE, _NEWLINE, _ZERO, _NINE, _DOT, _COLON = b" \n09.:"
 _HARD_SPACE = 0xA0
@@ -25,7 +26,7 @@ Cursors = NDArray[np.int64]
 @compiled
 def new_cursors(page: Bytes) -> Cursors:
     """Elements are asked about in order, so each search goes on from where the last one stopped."""
-    return np.array([0, 0, 0, 4 * len(page)], np.int64)
+    return np.array([0, 0, 0, 0, 4 * len(page)], np.int64)
 
 
 @compiled_leaf
@@ -44,7 +45,7 @@ def contains(page: Bytes, tags: Table, element: int, last: int, wanted: int, cur
         if wanted == WORDS:
             found = _has_words(page, tags[row, END], tags[row + 1, START])
         else:
-            found = tags[row, FORM] != END_TAG and (_IS_SECTION if wanted == SECTION else _IS_BREAK)[tags[row, NAME]]
+            found = tags[row, FORM] != END_TAG and _IS_WANTED[wanted, tags[row, NAME]]
         if found:
             break
         row += 1

@@ -57,7 +57,9 @@ def _places_of_elements(scanned: Scan, tree: Tree) -> tuple[Table, Table]:
     for row in range(1, len(tags)):
         tag, outer = tags[row, NAME], tree.parent[row]
         place_of[row] = place_of[outer]
-        if tags[row, FORM] == END_TAG or not (_H1 <= tag <= _H6 or tag in (_LI, _OL, _UL, _TR, _TD, _TH, _TABLE, _QUOTE)):
+        if tags[row, FORM] == END_TAG or not (
+            _H1 <= tag <= _H6 or tag in (_LI, _OL, _UL, _TR, _TD, _TH, _TABLE, _QUOTE)
+        ):
             continue
         for column in range(_COLUMNS):
             places[count, column] = places[place_of[outer], column]

@@ -12,10 +12,10 @@ from sakin.stages.extract.native import fences
 from sakin.stages.extract.native.blocks import CODE_BYTES, CONTEXT, ELEMENT, TEXT_END, TEXT_START
 from sakin.stages.extract.native.context import PREFORMATTED
 from sakin.stages.extract.native.inline import InlineWriter, without_markers
+from sakin.stages.extract.native.names import TAG
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.places import QUOTE_DEPTH, UNNUMBERED
 from sakin.stages.extract.native.scanner import NAME, Table
-from sakin.stages.extract.native.names import TAG
 from sakin.stages.extract.native.text_runs import CODE_END, CODE_START
 from sakin.text.prose import fence_for, outside_formulas
 
@@ -57,7 +57,9 @@ def render(page: Page, places: Table, chosen: NDArray[np.bool_], *, markdown: bo
     if (is_quoted := places[:, QUOTE_DEPTH] > 0).any():
         # Forums and old pages put all their own text in <blockquote>, for its margins.
         sizes = rows[:, TEXT_END] - rows[:, TEXT_START]
-        places[:, QUOTE_DEPTH] -= is_quoted & (sizes[is_quoted].sum() > _NEARLY_ALL * sizes.sum()) & (is_quoted.sum() > 1)
+        places[:, QUOTE_DEPTH] -= (
+            is_quoted & (sizes[is_quoted].sum() > _NEARLY_ALL * sizes.sum()) & (is_quoted.sum() > 1)
+        )
     blocks = np.hstack((rows[:, _BLOCK_COLUMNS], places)).tolist()
     return _Writer(page, markdown=markdown, mark_code=mark_code).write(list(map(Block._make, blocks)))
 
@@ -70,13 +72,12 @@ class _Writer:
         self._previous, self._depth = _NO_BLOCK, 0
 
     def write(self, blocks: list[Block]) -> str:
-        pieces: list[str] = []
+        return "".join(self._runs(blocks)).lstrip("\n")
+
+    def _runs(self, blocks: list[Block]) -> Iterator[str]:
         for kind, run in groupby(blocks, self._kind):
-            if kind == _PARAGRAPHS:
-                pieces += map(self._paragraph, run)
-            else:
-                pieces += self._code(list(run)) if kind == _CODE else self._table(list(run))
-        return "".join(pieces).lstrip("\n")
+            write_run = self._paragraphs if kind == _PARAGRAPHS else self._code if kind == _CODE else self._table
+            yield from write_run(list(run))
 
     def _kind(self, block: Block) -> int:
         if block.table or not block.code_bytes:
@@ -93,6 +94,9 @@ class _Writer:
 
     def _text(self, block: Block) -> str:
         return self._inline.prose(self._raw(block)).strip(" \n")
+
+    def _paragraphs(self, blocks: list[Block]) -> Iterator[str]:
+        return map(self._paragraph, blocks)
 
     def _paragraph(self, block: Block, text: str | None = None) -> str:
         """With the line break or blank line that parts it from the block before."""
@@ -148,7 +152,7 @@ class _Writer:
     def _table(self, blocks: list[Block]) -> Iterator[str]:
         columns = {column: number for number, column in enumerate(sorted({block.column for block in blocks}))}
         if len(columns) == 1:
-            yield from map(self._paragraph, blocks)
+            yield from self._runs([block._replace(table=0) for block in blocks])
             return
         rows: dict[int, list[list[str]]] = {}  # each cell with its blocks
         for block in blocks:

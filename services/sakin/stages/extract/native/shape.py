@@ -16,7 +16,7 @@ from sakin.stages.extract.native.blocks import (
     TEXT_START,
 )
 from sakin.stages.extract.native.characters import read_utf8
-from sakin.stages.extract.native.fields import PAGE_TITLE
+from sakin.stages.extract.native.fields import DESCRIPTION, PAGE_TITLE
 from sakin.stages.extract.native.names import Bytes
 from sakin.stages.extract.native.outline import Outline, outline_of
 from sakin.stages.extract.native.page import Page
@@ -32,12 +32,13 @@ Floats = NDArray[np.float32]
 
 OF_TEXT = 16  # features
 LENGTH, LINK_SHARE, ENDS_SENTENCE = range(3)  # the first of them
+SINCE_ITS_COPY, _COPIES = 14, 15  # the last: blocks since the first with the same text, and later ones with it
 SHORTEST_PROSE = 40
 
 _COLON = ord(":")
 # A Chinese or Japanese character says about as much as three letters.
 _UNSPACED_WEIGHT = 3
-_TITLE_WORDS = 24
+_FIELD_WORDS, _WORD_BITS = 24, 4096
 
 
 class Shape(NamedTuple):
@@ -48,6 +49,7 @@ class Shape(NamedTuple):
     of_text: Floats  # features in rows, blocks in columns
     prose: Floats  # each block's characters, as far as they look like running text
     places: Table
+    in_description: Table  # how many of each block's first words are in the page's description
 
 
 @compiled_leaf
@@ -69,21 +71,29 @@ def _count_kinds(text: Bytes, at: int, end: int, kinds: Kinds) -> tuple[int, int
 
 
 @compiled
+def _count_shared_words(page: Page, field: int, kinds: Kinds, words: Slots) -> Table:
+    """For each block, how many of its first words are among the first of a field such as the title."""
+    own, is_own = np.zeros(_FIELD_WORDS, np.uint16), np.zeros(_WORD_BITS, np.bool_)
+    for word in own[: fill_text_words(page.scanned.page, page.fields[field, 0], page.fields[field, 1], kinds, own)]:
+        is_own[word % _WORD_BITS] = True
+    is_own[0], counts = False, np.zeros(len(words), np.int32)
+    for block in range(len(words)):
+        for word in words[block]:
+            counts[block] += is_own[word % _WORD_BITS]
+    return counts
+
+
+@compiled
 def _describe_text(page: Page, kinds: Kinds, words: Slots) -> Floats:
     text, rows = page.blocks
     features, checksums = np.zeros((OF_TEXT, len(rows)), np.float32), np.empty(len(rows), np.uint64)
-    title, (title_start, title_end) = np.zeros(_TITLE_WORDS, np.uint16), page.fields[PAGE_TITLE]
-    title = title[: fill_text_words(page.scanned.page, title_start, title_end, kinds, title)]
+    in_title = _count_shared_words(page, PAGE_TITLE, kinds, words)
     for block in range(len(rows)):
         start, end = rows[block, TEXT_START], rows[block, TEXT_END]
         length, letters, capitals, digits, marks, sentences, last, checksum = _count_kinds(text, start, end, kinds)
-        checksums[block], size, in_title, word_count = checksum, end - start, 0, 0
+        checksums[block], size, word_count = checksum, end - start, 0
         for word in words[block]:
-            if not word:
-                break
-            word_count += 1
-            for other in title:
-                in_title += word == other
+            word_count += word != 0
         described = (
             float(length),
             rows[block, LINK_BYTES] / size,
@@ -97,14 +107,14 @@ def _describe_text(page: Page, kinds: Kinds, words: Slots) -> Floats:
             rows[block, BOLD_BYTES] / size,
             rows[block, ITALIC_BYTES] / size,
             float(rows[block, LINKS]),
-            in_title / max(word_count, 1),
+            in_title[block] / max(word_count, 1),
             (rows[block, LAST_TAG] - rows[block, FIRST_TAG]) / length,
         )
         for number, value in enumerate(described):
             features[number, block] = value
     for block, first in enumerate(first_occurrences(checksums)):
         if first != block:
-            features[-2, block], features[-1, first] = block - first, features[-1, first] + 1
+            features[SINCE_ITS_COPY, block], features[_COPIES, first] = block - first, features[_COPIES, first] + 1
     return features
 
 
@@ -129,11 +139,14 @@ def _templates(page: Page, outline: Outline, words: Slots) -> Table:
 def shape_of(page: Page, kinds: Kinds) -> Shape:
     outline, words = outline_of(page), text_words(page.blocks, kinds)
     classes, of_text = class_words(page.scanned, outline.elements), _describe_text(page, kinds, words)
+    in_description = _count_shared_words(page, DESCRIPTION, kinds, words)
     prose = np.empty(len(words), np.float32)
     for block in range(len(prose)):
         unlinked = of_text[LENGTH, block] * max(1 - of_text[LINK_SHARE, block], 0)
         prose[block] = unlinked if unlinked >= SHORTEST_PROSE else unlinked / 8
-    return Shape(outline, classes, words, _templates(page, outline, classes), of_text, prose, places_of(page))
+    return Shape(
+        outline, classes, words, _templates(page, outline, classes), of_text, prose, places_of(page), in_description
+    )
 
 
 @compiled
