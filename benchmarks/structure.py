@@ -40,19 +40,20 @@ class Page(NamedTuple):
     expected: Expected
 
 
-def technical_pages(data: Path) -> Iterator[Page]:
-    """The set also has fragments, answer files and a second copy of some pages."""
-    languages, seen = fasttext.load_model(str(data / "language/lid.176.ftz")), set()
+def technical_files(data: Path) -> list[tuple[str, bytes]]:
     with tarfile.open(data / "web/technical-pages.tar.xz") as tar:
-        for file in tar:
-            html = tar.extractfile(file).read()
-            expected = expected_in(html, ANY_MAIN, ANY_SKIPPED)
-            if b"<body" in html and expected.prose not in seen and not re.search(rb"(?i)<meta[^>]*noai", html):
-                seen.add(expected.prose)
-                language = (
-                    languages.predict(expected.prose, 1, 0.0)[0][0].removeprefix("__label__") if expected.prose else ""
-                )
-                yield Page("technical-pages", file.name, html, language, expected)
+        return [(file.name, tar.extractfile(file).read()) for file in tar]
+
+
+def technical_pages(data: Path) -> Iterator[Page]:
+    """The set also has fragments, answer files, a second copy of some pages, and a page that opts out."""
+    languages, seen = fasttext.load_model(str(data / "language/lid.176.ftz")), {""}
+    for name, html in technical_files(data):
+        expected = expected_in(html, ANY_MAIN, ANY_SKIPPED)
+        if b"<body" in html and expected.prose not in seen and not re.search(rb"(?i)<meta[^>]*noai", html):
+            seen.add(expected.prose)
+            language = languages.predict(expected.prose)[0][0].removeprefix("__label__")
+            yield Page("technical-pages", name, html, language, expected)
 
 
 def content_pages(data: Path, manuals: Path, most: int | None) -> list[Page]:
@@ -93,6 +94,7 @@ def main() -> None:
     final = list(outcomes(pages))
     texts = {
         "final dataset": [text for text, _ in final],
+        "without dedup": [text for text, _ in outcomes(pages, set={"dedup.enabled": False})],
         "extracted": [text for text, _ in outcomes(pages, only="extract", set={"pii.enabled": False})],
         **{name: [extract(page.html.decode(errors="replace")) for page in pages] for name, extract in PEERS.items()},
     }

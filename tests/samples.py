@@ -96,17 +96,17 @@ def write_jsonl(path, rows):
     return path
 
 
-def _rows(snapshot, folder):
+def rows_in(snapshot, folder):
     location = Path(getattr(snapshot, "location", snapshot))
     return [row for shard in sorted((location / folder).iterdir()) for row in pq.read_table(shard).to_pylist()]
 
 
 def kept(snapshot):
-    return _rows(snapshot, "kept")
+    return rows_in(snapshot, "kept")
 
 
 def dropped(snapshot):
-    return _rows(snapshot, "dropped")
+    return rows_in(snapshot, "dropped")
 
 
 def column(rows, name):
@@ -129,7 +129,7 @@ def cli(*arguments, **options):
 
 
 def trained_on(built):
-    return _rows(built, "train")
+    return rows_in(built, "train")
 
 
 def files_in(folder):

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.neural_network import MLPRegressor
+from sklearn.linear_model import Ridge
+from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import LinearSVC
 
 from sakin.scorers.content.features import GROUPS, PAIRS, WORDS, Features, features_of
@@ -41,7 +41,7 @@ EMPHASIS = {
 }
 COSTS = {"topic": 1.0, "format": 0.3}
 WITHOUT_ADDRESS = 5  # one document in so many is shown without its URL
-INNER_FOLDS, NETWORKS, HIDDEN_UNITS = 5, 4, 16
+INNER_FOLDS, NETWORKS, HIDDEN_UNITS = 5, 3, 16
 # Second opinions, which are averaged with the rubric's: the verdicts of japanese-judged's author, and these formats.
 JUDGED_SCORES, REAL_WRITING_SCORE = {True: 0.75, False: 0.15}, 0.8
 INFORMATIVE = (
@@ -185,29 +185,26 @@ def fit_clues(inputs: sparse.csr_matrix, documents: list[Labelled]) -> Linear:
 
 
 def fit_network(columns: np.ndarray, documents: list[Labelled]) -> tuple[np.ndarray, np.ndarray]:
-    """A few small networks side by side for quality, and two units that carry a logistic regression for adult text.
+    """A few small networks for each score, side by side in one layer, so that their outputs are averaged.
 
     `columns` begin with the clues: the topic is to say nothing about quality, and the format's sums have seen the URL.
     """
     mean, spread = columns.mean(axis=0), columns.std(axis=0)
-    scaled, hidden, output, bias = (columns - mean) / spread, [], [], 0.0
+    scaled, hidden, output, biases = (columns - mean) / spread, [], [], np.zeros(2)
     for seed in range(NETWORKS):
-        network = MLPRegressor(
-            hidden_layer_sizes=(HIDDEN_UNITS,), alpha=0.02, learning_rate_init=0.005, random_state=seed
+        options = {"hidden_layer_sizes": (HIDDEN_UNITS,), "learning_rate_init": 0.005, "random_state": seed}
+        quality = MLPRegressor(alpha=0.02, **options).fit(scaled, [TARGET_GAIN * each.target for each in documents])
+        adult = MLPClassifier(alpha=0.05, **options).fit(
+            scaled, [each.seems_adult for each in documents], [each.weight_for_adult for each in documents]
         )
-        network.fit(scaled, [TARGET_GAIN * each.target for each in documents])
-        hidden.append(np.vstack([network.coefs_[0], network.intercepts_[0]]))
-        output.append(network.coefs_[1] * [1, 0] / NETWORKS / TARGET_GAIN)
-        bias += network.intercepts_[1][0] / NETWORKS / TARGET_GAIN
-    adult = LogisticRegression(max_iter=500).fit(
-        scaled, [each.seems_adult for each in documents], [each.weight_for_adult for each in documents]
-    )
-    hidden.append(np.append(adult.coef_[0], adult.intercept_)[:, None] * [1, -1])
-    output.append([[0, 1], [0, -1], [bias, 0]])
+        for network, share in ((quality, np.array([1 / TARGET_GAIN, 0])), (adult, np.array([0, 1]))):
+            hidden.append(np.vstack([network.coefs_[0], network.intercepts_[0]]))
+            output.append(network.coefs_[1] * share / NETWORKS)
+            biases += network.intercepts_[1] * share / NETWORKS
     layer = np.hstack(hidden)
-    weights = layer[:-1] / spread[:, None]
-    unused = np.zeros((2 * CLASSES, layer.shape[1]))
-    return np.vstack([unused, weights, layer[-1] - mean @ weights], dtype="f4"), np.vstack(output, dtype="f4")
+    weights, unused = layer[:-1] / spread[:, None], np.zeros((2 * CLASSES, layer.shape[1]))
+    first = np.vstack([unused, weights, layer[-1] - mean @ weights], dtype="f4")
+    return first, np.vstack([*output, biases], dtype="f4")
 
 
 def fit(documents: list[Labelled], vectors: dict[int, np.ndarray]) -> ContentModel:

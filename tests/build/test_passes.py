@@ -153,3 +153,11 @@ def test_chats_are_not_cut(built, out):
     with pytest.raises(sakin.SakinError, match="would cut the chats of b"):
         built({"a": [prose(0)], "b": chats}, passes={"paragraphs": True})
     assert trained_on(built({"a": [prose(0)], "b": chats}, passes={"paragraphs": {"inputs": ["a"]}}))
+
+
+def test_repeated_table_rows_and_displayed_formulas_are_not_cut(built):
+    table = "| Soil | Depth of the ditch in the lower field | Seepage |\n" + "| --- " * 12 + "|"
+    formula, line = "$$\\frac{\\partial h}{\\partial t} = K \\nabla^2 h + \\sum_{i=1}^n q_i$$", prose("shared", 1)
+    texts = [f"{prose(seed, 2)}\n\n{table}\n\n{formula}\n\n{line}" for seed in range(2)]
+    result = built({"a": texts}, passes={"paragraphs": {}})
+    assert column(trained_on(result), "text") == [texts[0], texts[1].removesuffix(f"\n\n{line}")]

@@ -18,6 +18,7 @@ language:
   min_score: null
   sample_size: 300
   first_sample_size: 100
+  prose_only: false
   drop_early: true
   close_languages: []
   second_model: null

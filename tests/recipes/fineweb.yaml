@@ -26,6 +26,7 @@ language:
   min_score: 0.65
   sample_size: 10000
   first_sample_size: null
+  prose_only: false
   drop_early: true
   close_languages: []
   second_model: null

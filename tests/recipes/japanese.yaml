@@ -10,7 +10,7 @@ url:
   banned_substrings: []
 extract:
   extractor: sakin
-  format: text
+  format: markdown
   favor: balanced
   comments: false
   mark_code: true
@@ -26,6 +26,7 @@ language:
   min_score: 0.85
   sample_size: 300
   first_sample_size: 50
+  prose_only: true
   drop_early: true
   close_languages: []
   second_model: null
@@ -33,35 +34,35 @@ language:
   scripts: []
   min_text_length: null
   min_trigram_fit: null
-normalize: {form: NFKC, spare_code: false, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+normalize: {form: NFKC, spare_code: true, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
   remove_tags: true, japanese_marks: true, expand_iteration_marks: false, modernise_kanji: false}
 quality:
   spare_code_blocks: true
   require: []
-  max_repeated_line_share: 0.3
-  max_repeated_line_char_share: 0.2
-  max_top_2gram_share: 0.2
-  max_top_3gram_share: 0.18
-  max_top_4gram_share: 0.16
-  max_repeated_5gram_share: 0.15
-  max_repeated_6gram_share: 0.14
-  max_repeated_7gram_share: 0.13
-  max_repeated_8gram_share: 0.12
-  max_repeated_9gram_share: 0.11
-  max_repeated_10gram_share: 0.1
-  rule_set: swallow
-  min_japanese_characters: 400
-  min_japanese_share: 0.5
-  min_hiragana_share: 0.2
-  max_katakana_share: 0.5
-  min_particle_share: 0.05
-  min_mean_sentence_length: 20.0
-  max_mean_sentence_length: 90.0
-  max_longest_sentence: 200
-  max_ellipsis_sentence_share: 0.2
-  max_repeated_sentence_share: 0.3
-  max_repeated_sentence_char_share: 0.2
-  footer_phrases: [all rights reserved, 無断転載, 禁じます, この記事へのトラックバック, この記事へのコメント, コメントを書く, ページの先頭へ, プライバシーポリシー, 特定商取引法, スポンサーリンク]
+  max_repeated_line_share: null
+  max_repeated_line_char_share: null
+  max_top_2gram_share: null
+  max_top_3gram_share: null
+  max_top_4gram_share: null
+  max_repeated_5gram_share: null
+  max_repeated_6gram_share: null
+  max_repeated_7gram_share: null
+  max_repeated_8gram_share: null
+  max_repeated_9gram_share: null
+  max_repeated_10gram_share: 0.25
+  rule_set: japanese_prose
+  min_japanese_characters: 80
+  min_japanese_share: null
+  min_hiragana_share: 0.1
+  max_katakana_share: null
+  min_particle_share: 0.04
+  min_mean_sentence_length: null
+  max_mean_sentence_length: 300.0
+  max_longest_sentence: null
+  max_ellipsis_sentence_share: null
+  max_repeated_sentence_share: null
+  max_repeated_sentence_char_share: null
+  footer_phrases: []
 safety:
   domains: {}
   words:
@@ -86,6 +87,9 @@ safety:
   min_hosts: 50
   classifiers: {}
   vote: null
+score:
+  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.4, model: null}
+  scorers: {}
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
   secret_rules: null

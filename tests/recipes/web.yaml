@@ -10,7 +10,7 @@ url:
   banned_substrings: []
 extract:
   extractor: sakin
-  format: text
+  format: markdown
   favor: balanced
   comments: false
   mark_code: true
@@ -26,6 +26,7 @@ language:
   min_score: 0.65
   sample_size: 1000
   first_sample_size: 200
+  prose_only: true
   drop_early: true
   close_languages: []
   second_model: null
@@ -38,53 +39,54 @@ normalize: {form: NFC, spare_code: false, spare_notation: true, remove_stray_joi
 quality:
   spare_code_blocks: true
   require: []
-  max_repeated_line_share: 0.3
-  max_repeated_line_char_share: 0.2
-  max_top_2gram_share: 0.2
-  max_top_3gram_share: 0.18
-  max_top_4gram_share: 0.16
-  max_repeated_5gram_share: 0.15
-  max_repeated_6gram_share: 0.14
-  max_repeated_7gram_share: 0.13
-  max_repeated_8gram_share: 0.12
-  max_repeated_9gram_share: 0.11
-  max_repeated_10gram_share: 0.1
-  rule_set: fineweb
+  max_repeated_line_share: null
+  max_repeated_line_char_share: 0.4
+  max_top_2gram_share: null
+  max_top_3gram_share: null
+  max_top_4gram_share: null
+  max_repeated_5gram_share: 0.45
+  max_repeated_6gram_share: null
+  max_repeated_7gram_share: null
+  max_repeated_8gram_share: null
+  max_repeated_9gram_share: null
+  max_repeated_10gram_share: null
+  rule_set: prose
   split_unspaced: false
-  max_repeated_paragraph_share: 0.3
-  max_repeated_paragraph_char_share: 0.2
+  max_repeated_paragraph_share: null
+  max_repeated_paragraph_char_share: null
   min_words: 50
-  max_words: 100000
-  min_mean_word_length: 3.0
-  max_mean_word_length: 10.0
-  max_hash_ratio: 0.1
-  max_ellipsis_ratio: 0.1
-  max_bullet_line_share: 0.9
-  max_ellipsis_line_share: 0.3
-  min_letter_token_share: 0.8
-  min_stop_words: 2
-  stop_word_list: [the, be, to, of, and, that, have, with]
+  max_words: null
+  min_mean_word_length: null
+  max_mean_word_length: null
+  max_hash_ratio: null
+  max_ellipsis_ratio: null
+  max_bullet_line_share: null
+  max_ellipsis_line_share: null
+  min_letter_token_share: null
+  min_stop_words: null
+  stop_word_list: [the, be, to, of, and, that, have, with, a, is, in, it, for, 'on', are, as, or, if, by, was, not, this,
+    you, we, I, The, This, A, If, In, It]
   edit_lines: true
-  line_max_word_length: 1000
-  line_min_words: 3
+  line_max_word_length: null
+  line_min_words: null
   line_needs_terminal_punctuation: false
-  remove_citations: true
-  script_phrases: [javascript]
-  policy_phrases: [terms of use, privacy policy, cookie policy, uses cookies, use of cookies, use cookies]
-  max_lorem_ipsum_lines: 0
-  max_curly_bracket_lines: 0
-  min_sentences: 5
-  min_terminal_line_share: 0.12
-  max_short_line_share: 0.67
+  remove_citations: false
+  script_phrases: []
+  policy_phrases: []
+  max_lorem_ipsum_lines: null
+  max_curly_bracket_lines: null
+  min_sentences: null
+  min_terminal_line_share: null
+  max_short_line_share: null
   short_line_length: 30
-  max_edited_repeat_char_share: 0.01
-  max_newline_ratio: 0.3
+  max_edited_repeat_char_share: null
+  max_newline_ratio: null
   min_characters: null
   max_digit_symbol_share: null
   max_top_word_share: null
   max_line_run: null
-  min_stop_word_share: null
-  min_letter_share: null
+  min_stop_word_share: 0.08
+  min_letter_share: 0.7
   max_url_share: null
   max_misread_word_share: null
 safety:
@@ -111,6 +113,9 @@ safety:
   min_hosts: 50
   classifiers: {}
   vote: null
+score:
+  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.4, model: null}
+  scorers: {}
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret]
   secret_rules: null

@@ -152,12 +152,37 @@ def test_chunked_and_compressed_bodies_are_decoded(read, headers, body):
         (GERMAN, "latin-1", "ISO-8859-1", None),
         (GERMAN, "latin-1", "utf-8", "utf-8"),
         (GERMAN, "utf-8", "nonsense", None),
+        ("We don’t know who filled the ditch in.", "cp1252", None, None),
+        ("The pump cost £40 and it’s still running.", "cp1252", "utf-8", "utf-8"),
+        ("這裏的風景很好，所以很多人會到河邊散步。", "cp950", None, "big5"),
+        ("마을 도서관은 오랫동안 창고에 있던 옛 지도를 정리하기 시작했습니다.", "cp949", None, None),
+        ("Wiosną biblioteka zaczęła porządkować mapy.", "iso8859-2", "ISO-8859-1", "iso-8859-2"),
+        ("Весной библиотека начала разбирать карты.", "koi8-r", "koi8-r", "windows-1251"),
     ],
 )
 def test_pages_read_correctly_in_their_own_encodings(read, text, encoding, in_header, in_meta):
     page = html_page(text, f'<meta charset="{in_meta}">' if in_meta else "").encode(encoding)
     content_type = f"text/html; charset={in_header}" if in_header else "text/html"
     assert column(kept(read(response(page, content_type=content_type))), "text") == [text]
+
+
+def test_euc_jp_is_read_as_browsers_read_it(read):
+    page = html_page("担当の?橋さん").encode("euc-jp").replace(b"?", b"\xfc\xe2")
+    assert column(kept(read(response(page, content_type="text/html; charset=EUC-JP"))), "text") == ["担当の髙橋さん"]
+
+
+def test_a_windows_byte_in_a_utf8_page_keeps_its_meaning(read):
+    page = html_page(f"{JAPANESE} ?40").encode().replace(b"?", b"\xa3")
+    assert column(kept(read(response(page))), "text") == [f"{JAPANESE} £40"]
+
+
+@pytest.mark.parametrize(
+    "status",
+    [b"HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK", b"HTTP 200 Fine"],
+)
+def test_interim_responses_and_an_old_status_line_are_understood(read, status):
+    record = warc_record(status + b"\r\nContent-Type: text/html\r\n\r\n" + PAGE)
+    assert column(kept(read(record)), "text") == ["Some words of a page."]
 
 
 @pytest.mark.parametrize("text", [GERMAN, JAPANESE])

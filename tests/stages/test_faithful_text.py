@@ -1,4 +1,5 @@
 """What the extractor writes says what the page said: its formulas, code, scripts, lists and tables."""
+# ruff: noqa: E501
 
 import pytest
 from hypothesis import given
@@ -211,6 +212,10 @@ def through(pipeline, markup):
     [
         ("<p>Pass <code>argv[0]</code> and <code>{name}</code> to it.", "Pass `argv[0]` and `{name}` to it."),
         ("<p>Her niece wrote a JavaScript program that draws the field.", "Her niece wrote a JavaScript program"),
+        (
+            "<p>Write to <code>anna</code>@example.org or call <code>312-555-0147</code>.",
+            "Write to [EMAIL] or call `[PHONE]`.",
+        ),
         ("<p>Bring these.<ul><li>Spade<li>Boots</ul>", "Bring these.\n\n- Spade\n- Boots"),
         ("<p>“Will it hold?” she asked.<p>“No.”<p>“Then dig deeper.”", "\n\n“No.”\n\n"),
         ('<p><math display="block" alttext="\\frac{Q}{A}<b>&amp;c;"></math>', "$$\\frac{Q}{A}<b>&c;$$"),

@@ -40,6 +40,8 @@ def test_right_text_is_left_alone(text):
         ("Itâ€™s a cafÃ©", "It’s a café"),
         ("砂金です".encode().decode("latin-1"), "砂金です"),
         ("Déjà vu\ncafÃ©", "Déjà vu\ncafé"),
+        ("from Ã…land", "from Åland"),
+        ("Regn – BlÃ¥bær", "Regn – Blåbær"),
         ("cafe\u0301", "café"),
         ("\ufeffsoft\u00adware\x00 \x1bzero\u200bwidth", "software zerowidth"),
         ("\x1b[1;32mgreen\x1b[0m", "green"),
@@ -56,6 +58,11 @@ def test_what_is_certainly_wrong_is_repaired(text, repaired):
 
 def test_nfkc_is_a_setting():
     assert outcome("ＡＢＣ ｶﾞ", "normalize", form="NFKC") == "ABC ガ"
+
+
+@pytest.mark.parametrize("text", ["①9時", "⒈5", "50㎡3部屋", "10⁶", "1½", "xᵃ", "㉑", "㋀1日"])
+def test_nfkc_changes_no_fact(text):
+    assert outcome(f"Ａ{text}", "normalize", form="NFKC") == f"A{text}"
 
 
 @given(st.lists(st.sampled_from([*'<>/bp &;#`\n\rÃ©\x00\ud800é="', "amp", "```", "br"])).map("".join))

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sakin import Pipeline
-from sakin.text.prose import outside_code, prose_of, split_code_blocks
+from sakin.text.prose import outside_code, prose_of, split_blocks, split_code_blocks
 from tests.samples import STORY
 
 
@@ -38,9 +38,9 @@ def test_what_only_resembles_them_is_prose(text):
     assert prose_of(text).text == text
 
 
-@given(st.lists(st.sampled_from([*"`$\\[]()|*#->\n a1.~", "```", "$$", "\\begin{", "\\end{", "    "])).map("".join))
+@given(st.lists(st.sampled_from([*"`$\\[]()|*#->|\n a1.~", "```", "$$", "\\begin{", "\\end{", "    "])).map("".join))
 def test_the_pieces_of_any_text_make_it_up(text):
-    assert "".join(split_code_blocks(text)) == outside_code(text, str) == text
+    assert "".join(split_code_blocks(text)) == "".join(split_blocks(text)) == outside_code(text, str) == text
     assert len(prose_of(text).chars) <= len(text)
 
 

@@ -15,6 +15,7 @@ from sakin.build.spec import Spec, Substrings
 from sakin.core.errors import RecipeError
 from sakin.core.layout import HOLDOUT
 from sakin.stages.dedup.stage import DedupSettings
+from sakin.text.prose import split_code_blocks
 
 LEAKS = "leaks"
 
@@ -64,7 +65,7 @@ def _bands(chunk: Chunk, table: pa.Table) -> dict[str, Any]:
 def _passages(chunk: Chunk, table: pa.Table) -> dict[str, Any]:
     rows, found = live_rows(table), [np.empty(0, np.uint64)]
     for _, text in texts_of(table, rows):
-        keys = units_of(text, _PASSAGE).keys
+        keys = units_of(text, _PASSAGE, split_code_blocks).keys
         found.append(np.unique(keys[keys % np.uint64(_ONE_PASSAGE_IN) == 0]))
     counts = np.array([len(keys) for keys in found[1:]], np.int64)
     places = places_of(chunk, rows).repeat(counts)

@@ -21,7 +21,7 @@ from sakin.text.characters import (
     to_text,
 )
 from sakin.text.compiler import compiled, compiled_leaf
-from sakin.text.spans import CODE, FENCED_CODE, FORMULA, MARKUP, Spans, find_spans
+from sakin.text.spans import CODE, FENCED_CODE, FORMULA, MARKUP, TABLE_ROW, Spans, find_spans
 
 _SPACE = ord(" ")
 
@@ -95,8 +95,8 @@ def _split(text: str, wanted: Collection[int]) -> list[str]:
     """What lies outside the spans of these kinds and what lies in them, in turn. The first and last lie outside."""
     pieces: list[str] = []
     done = 0
-    for start, end, kind in find_spans(to_chars(text), False).tolist():
-        if kind in wanted:
+    for start, end, kind in find_spans(to_chars(text), TABLE_ROW in wanted and "|" in text).tolist():
+        if kind in wanted and start >= done:
             pieces += (text[done:start], text[start:end])
             done = end
     return [*pieces, text[done:]]
@@ -107,6 +107,21 @@ def split_code_blocks(text: str) -> list[str]:
     # One character is found many times faster than three.
     has_fence = ("`" in text and "```" in text) or ("~" in text and "~~~" in text)
     return _split(text, (FENCED_CODE,)) if has_fence else [text]
+
+
+def split_blocks(text: str) -> list[str]:
+    """Prose, and in turn the fenced code, table rows and displayed formulas that break if a line of them is cut."""
+    if not any(sign in text for sign in "`~|$"):
+        return [text]
+    pieces = _split(text, (FENCED_CODE, TABLE_ROW, FORMULA))
+    runs, blocks = [[pieces[0]]], []
+    for span, following in zip(pieces[1::2], pieces[2::2], strict=True):
+        if span[0] in "$\\" and not span.startswith(("$$", "\\[", "\\begin")):  # a formula within a line of prose
+            runs[-1] += (span, following)
+        else:
+            runs.append([following])
+            blocks.append(span)
+    return [piece for run, block in zip(runs, [*blocks, ""], strict=True) for piece in ("".join(run), block)][:-1]
 
 
 def _outside(text: str, kinds: Collection[int], change: Callable[[str], str]) -> str:

@@ -1,7 +1,7 @@
 """Cuts a text into the units whose repeats are looked for: paragraphs, runs of sentences, windows of tokens."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from sakin.text.characters import Indexes, classify
 from sakin.text.compiler import compiled
 from sakin.text.hashing import Hashes, combine, hash_spans
 from sakin.text.lines import line_spans
-from sakin.text.prose import split_code_blocks
+from sakin.text.prose import split_blocks
 from sakin.text.sentences import sentence_boundaries
 from sakin.text.tokens import split_unspaced, token_spans
 
@@ -79,9 +79,9 @@ def _in_prose(text: str, settings: Settings) -> Units:
     return _sentences(text, settings) if isinstance(settings, Sentences) else _paragraphs(text, settings)
 
 
-def units_of(text: str, settings: Settings) -> Units:
-    """Fenced code has none: a program without its repeated lines is broken."""
-    pieces, offset, found = split_code_blocks(text), 0, []
+def units_of(text: str, settings: Settings, split: Callable[[str], list[str]] = split_blocks) -> Units:
+    """Fenced code, tables and displayed formulas have none: without their repeated lines they are broken."""
+    pieces, offset, found = split(text), 0, []
     if len(pieces) == 1:
         return _in_prose(text, settings)
     for number, piece in enumerate(pieces):

@@ -8,7 +8,8 @@ from sakin.stages.extract.native.scanner import END_TAG, FORM, OPENED, START
 
 _LANGUAGE = re.compile(
     rb"""(?:data-(?:\w+-)?lang(?:uage)?=["']?|<pre[^>]* lang=["']|(?<![\w-])(?:(?:mw-highlight-)?lang(?:uage)?[-:]"""
-    rb"""|highlight-(?:source-)?|brush: ?|sourceCode |src-|hljs (?!lang)|prettyprint-))([A-Za-z][\w+#]{0,19})(?![\w+#])""",
+    rb"""|highlight-(?:source-)?|brush: ?|sourceCode |src-|hljs (?!lang)|prettyprint-))"""
+    rb"""([A-Za-z][\w+#]{0,19})(?![\w+#])""",
 )
 # Names that highlighters use for "no language", and the human languages of a page's sections.
 _NOT_A_LANGUAGE = frozenset(

@@ -69,6 +69,8 @@ class InlineWriter:
 
     def _inline_code(self, found: re.Match[str]) -> str:
         code = found[1].strip()
+        if "@" in found.string[max(found.start() - 1, 0) : found.start()] + found.string[found.end() : found.end() + 1]:
+            return found[1]  # a backtick within an address would hide it from the masker
         # Later stages would take unquoted `<b>` or `&amp;` for stray markup.
         if not (code and (self._quotes_all_code or (self._quotes_markup and ("<" in code or "&" in code)))):
             return found[1]

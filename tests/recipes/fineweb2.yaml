@@ -1,0 +1,184 @@
+seed: 0
+read: {content: text, max_record_bytes: 16777216}
+url:
+  block_lists: []
+  allow_lists: []
+  categories: []
+  hard_words: []
+  soft_words: []
+  max_soft_words: 1
+  banned_substrings: []
+extract:
+  extractor: sakin
+  format: text
+  favor: balanced
+  comments: false
+  mark_code: true
+  model: null
+  stoplist: English
+  honor_opt_outs: true
+  licenses: []
+  max_tags: 200000
+  max_depth: 1000
+language:
+  model: null
+  keep: []
+  min_score: 0.65
+  sample_size: 1000
+  first_sample_size: null
+  prose_only: true
+  drop_early: true
+  close_languages:
+  - [id, ms, bjn, min]
+  - [hi, mr, awa, bho, hne, mag, mai]
+  - [sr, hr, bs]
+  - [nb, nn, da]
+  - [cs, sk]
+  - [zu, xh, nd, ss]
+  - [st, tn, nso]
+  - [zh, yue]
+  - [rw, rn]
+  - [bm, dyu]
+  second_model: null
+  min_script_share: 0.5
+  scripts: []
+  min_text_length: null
+  min_trigram_fit: null
+normalize: {form: NFC, spare_code: false, spare_notation: true, remove_stray_joiners: true, repair_mojibake: true, decode_entities: true,
+  remove_tags: true, japanese_marks: false, expand_iteration_marks: false, modernise_kanji: false}
+quality:
+  spare_code_blocks: true
+  require: []
+  max_repeated_line_share: 0.3
+  max_repeated_line_char_share: 0.2
+  max_top_2gram_share: 0.2
+  max_top_3gram_share: 0.18
+  max_top_4gram_share: 0.16
+  max_repeated_5gram_share: 0.15
+  max_repeated_6gram_share: 0.14
+  max_repeated_7gram_share: 0.13
+  max_repeated_8gram_share: 0.12
+  max_repeated_9gram_share: 0.11
+  max_repeated_10gram_share: 0.1
+  rule_set: fineweb
+  split_unspaced: true
+  max_repeated_paragraph_share: 0.3
+  max_repeated_paragraph_char_share: 0.2
+  min_words: 50
+  max_words: 100000
+  min_mean_word_length: null
+  max_mean_word_length: 20.0
+  max_hash_ratio: 0.1
+  max_ellipsis_ratio: 0.1
+  max_bullet_line_share: 0.9
+  max_ellipsis_line_share: 0.3
+  min_letter_token_share: 0.6
+  min_stop_words: null
+  stop_word_list: [the, be, to, of, and, that, have, with]
+  edit_lines: false
+  line_max_word_length: 1000
+  line_min_words: 3
+  line_needs_terminal_punctuation: false
+  remove_citations: true
+  script_phrases: [javascript]
+  policy_phrases: [terms of use, privacy policy, cookie policy, uses cookies, use of cookies, use cookies]
+  max_lorem_ipsum_lines: 0
+  max_curly_bracket_lines: null
+  min_sentences: null
+  min_terminal_line_share: null
+  max_short_line_share: null
+  short_line_length: 30
+  max_edited_repeat_char_share: 0.1
+  max_newline_ratio: 0.3
+  min_characters: null
+  max_digit_symbol_share: null
+  max_top_word_share: null
+  max_line_run: null
+  min_stop_word_share: null
+  min_letter_share: null
+  max_url_share: null
+  max_misread_word_share: null
+safety:
+  domains: {}
+  words:
+    adult:
+      lists: []
+      bundled: true
+      max_share: 0.03
+      min_different: 3
+    spam:
+      lists: []
+      bundled: true
+      max_share: 0.04
+      min_different: 4
+    abuse:
+      lists: []
+      bundled: true
+      max_share: null
+      min_different: 2
+  max_keyword_share: 0.4
+  max_hosts_per_word: 0.15
+  min_words: 100
+  min_hosts: 50
+  classifiers: {}
+  vote: null
+pii:
+  kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
+  secret_rules: null
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
+dedup:
+  near: true
+  exact_fields: []
+  tokens: words
+  fold_numbers: true
+  ngram: 5
+  seed: 1
+  bands: 14
+  rows: 8
+  threshold: null
+  num_perm: null
+write: {group_by_language: true}
+overrides:
+  maths_and_qa:
+    when:
+      host: [stackexchange.com, stackoverflow.com, mathoverflow.net, superuser.com, serverfault.com, askubuntu.com, quora.com,
+        artofproblemsolving.com, proofwiki.org, planetmath.org, mathworld.wolfram.com, ncatlab.org, encyclopediaofmath.org,
+        math.libretexts.org, mathhelpforum.com, physicsforums.com, brilliant.org, khanacademy.org, socratic.org, oeis.org,
+        teratail.com, chiebukuro.yahoo.co.jp, manabitimes.jp]
+    dedup: {threshold: 0.9, fold_numbers: false}
+  unspaced:
+    when:
+      script: [Hani, Hira, Kana, Jpan, Hans, Hant, Thai, Laoo, Khmr, Mymr, Tibt]
+    quality: {max_top_2gram_share: 0.23, max_top_3gram_share: 0.24, max_top_4gram_share: 0.24, max_repeated_5gram_share: 0.25,
+      max_repeated_6gram_share: 0.2, max_repeated_7gram_share: 0.17, max_repeated_8gram_share: 0.15, max_repeated_9gram_share: 0.16,
+      max_repeated_10gram_share: 0.16}
+  ace_checks:
+    when:
+      language: [ace]
+    language: {min_text_length: 290, min_trigram_fit: 0.65}
+  af:
+    when:
+      language: [af]
+    quality:
+      min_words: 50
+      max_words: 99000
+      min_mean_word_length: 3.02
+      max_mean_word_length: 10.06
+      min_letter_token_share: 0.74
+      max_newline_ratio: 0.3
+      min_stop_words: 2
+      min_terminal_line_share: 0.12
+      max_top_2gram_share: 0.22
+      max_top_3gram_share: 0.2
+      max_top_4gram_share: 0.16
+      max_repeated_5gram_share: 0.15
+      max_repeated_6gram_share: 0.14
+      max_repeated_7gram_share: 0.13
+      max_repeated_8gram_share: 0.12
+      max_repeated_9gram_share: 0.11
+      max_repeated_10gram_share: 0.1
+      stop_word_list: [die, het, en, van, n, is, in, wat, te, om, vir, dat]

@@ -1,0 +1,117 @@
+seed: 0
+read: {content: text, max_record_bytes: 16777216}
+url:
+  block_lists: []
+  allow_lists: []
+  categories: []
+  hard_words: []
+  soft_words: []
+  max_soft_words: 1
+  banned_substrings: []
+extract:
+  extractor: sakin
+  format: text
+  favor: balanced
+  comments: false
+  mark_code: true
+  model: null
+  stoplist: English
+  honor_opt_outs: true
+  licenses: []
+  max_tags: 200000
+  max_depth: 1000
+language:
+  model: null
+  keep: [ja]
+  min_score: 0.85
+  sample_size: 300
+  first_sample_size: 50
+  prose_only: true
+  drop_early: true
+  close_languages: []
+  second_model: null
+  min_script_share: null
+  scripts: []
+  min_text_length: null
+  min_trigram_fit: null
+normalize: {form: NFKC, spare_code: true, spare_notation: true, remove_stray_joiners: false, repair_mojibake: true, decode_entities: true,
+  remove_tags: true, japanese_marks: true, expand_iteration_marks: false, modernise_kanji: false}
+quality:
+  spare_code_blocks: true
+  require: []
+  max_repeated_line_share: 0.3
+  max_repeated_line_char_share: 0.2
+  max_top_2gram_share: 0.2
+  max_top_3gram_share: 0.18
+  max_top_4gram_share: 0.16
+  max_repeated_5gram_share: 0.15
+  max_repeated_6gram_share: 0.14
+  max_repeated_7gram_share: 0.13
+  max_repeated_8gram_share: 0.12
+  max_repeated_9gram_share: 0.11
+  max_repeated_10gram_share: 0.1
+  rule_set: swallow
+  min_japanese_characters: 400
+  min_japanese_share: 0.5
+  min_hiragana_share: 0.2
+  max_katakana_share: 0.5
+  min_particle_share: 0.05
+  min_mean_sentence_length: 20.0
+  max_mean_sentence_length: 90.0
+  max_longest_sentence: 200
+  max_ellipsis_sentence_share: 0.2
+  max_repeated_sentence_share: 0.3
+  max_repeated_sentence_char_share: 0.2
+  footer_phrases: [all rights reserved, 無断転載, 禁じます, この記事へのトラックバック, この記事へのコメント, コメントを書く, ページの先頭へ, プライバシーポリシー, 特定商取引法, スポンサーリンク]
+safety:
+  domains: {}
+  words:
+    adult:
+      lists: []
+      bundled: true
+      max_share: 0.03
+      min_different: 3
+    spam:
+      lists: []
+      bundled: true
+      max_share: 0.04
+      min_different: 4
+    abuse:
+      lists: []
+      bundled: true
+      max_share: null
+      min_different: 2
+  max_keyword_share: 0.4
+  max_hosts_per_word: 0.15
+  min_words: 100
+  min_hosts: 50
+  classifiers: {}
+  vote: null
+pii:
+  kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
+  secret_rules: null
+  presidio: {}
+  presidio_kinds: [name, address]
+  name_probability: 1.0
+  seed: 0
+  actions: {}
+dedup:
+  near: true
+  exact_fields: []
+  tokens: words
+  fold_numbers: true
+  ngram: 5
+  seed: 1
+  bands: 14
+  rows: 8
+  threshold: 0.85
+  num_perm: null
+write: {group_by_language: false}
+overrides:
+  maths_and_qa:
+    when:
+      host: [stackexchange.com, stackoverflow.com, mathoverflow.net, superuser.com, serverfault.com, askubuntu.com, quora.com,
+        artofproblemsolving.com, proofwiki.org, planetmath.org, mathworld.wolfram.com, ncatlab.org, encyclopediaofmath.org,
+        math.libretexts.org, mathhelpforum.com, physicsforums.com, brilliant.org, khanacademy.org, socratic.org, oeis.org,
+        teratail.com, chiebukuro.yahoo.co.jp, manabitimes.jp]
+    dedup: {threshold: 0.9, fold_numbers: false}
