@@ -19,7 +19,8 @@ def test_the_example_crawl_shows_every_stage_at_work(tmp_path, out):
         "http_4xx",
         "blocked_domain",
         "other_language",
-        "repeated_paragraphs",
+        "too_few_words",
+        "low_quality",
         "exact_duplicate",
         "near_duplicate",
     )

@@ -82,7 +82,7 @@ def test_each_reason_keeps_the_same_sample_of_texts_however_it_was_batched(tmp_p
         samples.append([row for row in dropped(sakin.run(path, out, snapshot=f"s{size}")) if row["text"]])
     assert samples[0] == samples[1]
     sizes = Counter(column(samples[0], "reason"))
-    assert (sizes["top_4gram"], sizes["exact_duplicate"], max(sizes.values())) == (20, 20, 20)
+    assert (sizes["too_few_words"], sizes["exact_duplicate"], max(sizes.values())) == (20, 20, 20)
 
 
 @pytest.mark.parametrize(("texts", "survivors"), [([prose(1), prose(2)], 2), (["Too short.", "Also short."], 0)])

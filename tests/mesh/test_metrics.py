@@ -37,7 +37,7 @@ def test_prometheus_counts_the_manifests_drops_and_every_panel_has_data(mesh, cr
                 return counted == drops and published == [({}, ledger["kept"])]
 
             wait_until(agrees, 30, 0.5)
-        assert {stage for stage, _ in drops} == {"read", "language", "quality", "dedup"}
+        assert {stage for stage, _ in drops} == {"read", "language", "quality", "score", "dedup"}
         queries = list(panel_queries())
         assert len(queries) > 20
         assert [q for q in queries if all(math.isnan(value) for _, value in ask_prometheus(prometheus, q))] == []

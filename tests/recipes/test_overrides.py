@@ -56,7 +56,7 @@ def test_overrides_add_up_and_the_later_one_wins():
 
 def test_a_stage_can_run_for_some_documents_only():
     overrides = {"quality.enabled": False, "overrides.web": {"when": {"kind": "web"}, "quality": {"enabled": True}}}
-    assert reasons([{"text": prose(1, 4), "kind": "web"}, prose(2, 4)], overrides) == ["too_few_sentences", None]
+    assert reasons([{"text": prose(1, 2), "kind": "web"}, prose(2, 2)], overrides) == ["too_few_words", None]
     resolved = load_recipe("web", overrides).resolved()
     assert load_recipe(resolved).resolved() == resolved
 

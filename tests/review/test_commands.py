@@ -51,15 +51,18 @@ def test_verify_exits_with_1_on_a_fault_and_where_there_is_no_result(corpus, out
     assert cli("verify", out).returncode == 1
 
 
+EDITS = ("--set", "quality.script_phrases=javascript")
+
+
 def test_explain_shows_limits_edits_and_the_verdict_and_no_personal_data(tmp_path):
     address = "jane.doe@mail-provider.com"
     text = f"{prose(1)}\nPlease enable javascript now, {address}.\nWrite to {address} \x1b[2J soon."
-    shown = cli("explain", write_jsonl(tmp_path / "in.jsonl", [text, "The short one is of little use."])).stdout
+    shown = cli("explain", write_jsonl(tmp_path / "in.jsonl", [text, "The short one is of little use."]), *EDITS).stdout
     assert "- Please enable javascript now, [EMAIL]." in shown
     assert "+ Write to [EMAIL]" in shown
     assert "jane.doe" not in shown
     assert "\x1b" not in shown
-    assert ["!", "words", "7", "at", "least", "50,", "at", "most", "100,000"] in map(str.split, shown.splitlines())
+    assert ["!", "words", "7", "at", "least", "50"] in map(str.split, shown.splitlines())
     assert shown.index("Kept.") < shown.index("Dropped by quality")
 
 
@@ -67,7 +70,7 @@ def test_explain_finds_a_record_of_a_run_with_or_without_its_input(corpus, out, 
     sakin.run(corpus, out)
     for is_there in (True, False):
         shown = cli("explain", out, "--id", "d46", "--url", "x.b.example/47").stdout
-        assert "as repeated_lines: 0.4286, where the limit is 0.3" in shown
+        assert "as repeated_line_chars: 0.4" in shown
         assert "It lost to position 0: https://a.example/0" in shown
         assert ("stored signals" not in shown, "normalize" in shown) == (is_there, is_there)
         corpus.unlink(missing_ok=True)
@@ -77,8 +80,8 @@ def test_explain_finds_a_record_of_a_run_with_or_without_its_input(corpus, out, 
 def test_compare_accounts_for_every_kept_document(rows, tmp_path):
     rows[19]["text"] += "\nPlease enable javascript to read on."
     corpus = write_jsonl(tmp_path / "in.jsonl", [row | {"id": "same"} if row["id"] < "d2" else row for row in rows])
-    a = sakin.run(corpus, tmp_path / "a")
-    b = sakin.run(corpus, tmp_path / "b", set={"quality.min_words": 200, "quality.script_phrases": []})
+    a = sakin.run(corpus, tmp_path / "a", set={"quality.script_phrases": "javascript"})
+    b = sakin.run(corpus, tmp_path / "b", set={"quality.min_words": 200})
     found = compare(one_snapshot(a.location), one_snapshot(b.location), 2)
     (lost,), gained = found.only
     assert "quality.min_words was 50 and is now 200" in found.settings

@@ -54,8 +54,8 @@ def test_samples_are_marked_paired_masked_and_stay_text(browse, rows, tmp_path, 
     rows.append({"url": "https://c.example/'\"><script>alert(2)</script>", "text": markup})
     result = sakin.run(write_jsonl(tmp_path / "in.jsonl", rows), out, set={"normalize.remove_tags": False})
     page = browse(result)
-    page.get_by_role("link", name="repeated_lines", exact=True).click()
-    assert set(page.locator("[id='quality.repeated_lines'] mark").all_inner_texts()) == {prose(1, 3)}
+    page.get_by_role("link", name="repeated_line_chars", exact=True).click()
+    assert set(page.locator("[id='quality.repeated_line_chars'] mark").all_inner_texts()) == {prose(1, 3)}
     pair = page.locator("[id='dedup.exact_duplicate'] .pair bdi").all_text_contents()
     assert pair == [rows[47]["url"], rows[0]["url"]]
     assert markup.replace("jane.doe@mail-provider.com", "[EMAIL]") in page.text_content("body")
@@ -76,7 +76,7 @@ def test_the_funnel_counts_characters(corpus, rows, out, small_parts):
 def test_a_group_that_is_hit_harder_is_flagged_and_an_ordinary_one_is_not(tmp_path, out, monkeypatch):
     def row(at):
         is_hit, is_short = at % 5 == 0, at % 7 < (5 if at % 5 == 0 else 1)
-        text = prose(at, 3 if is_short else 9) + (" We all went yonder." if is_hit else " We all went there.")
+        text = prose(at, 2 if is_short else 9) + (" We all went yonder." if is_hit else " We all went there.")
         return {"url": f"https://site{at % 5}.example/{at}", "text": text}
 
     sakin.run(write_jsonl(tmp_path / "in.jsonl", map(row, range(1400))), out)

@@ -30,13 +30,13 @@ def test_code_is_fenced_with_its_indentation(extractor):
 def test_code_and_inline_markup_survive_the_whole_recipe():
     block = f"<p>Write it as <code>&lt;b&gt;x&lt;/b&gt;</code> in a page.</p><pre>{CODE.replace('<', '&lt;')}</pre>"
     (document,) = Pipeline().clean([Document(html=html_page(prose(1)).replace("</main>", f"{block}</main>"))])
-    assert document.text.endswith(f"Write it as `<b>x</b>` in a page.\n```\n{CODE}\n```")
+    assert document.text.endswith(f"Write it as `<b>x</b>` in a page.\n\n```\n{CODE}\n```")
 
 
 @pytest.mark.parametrize("extractor", EXTRACTORS[:3])
 def test_no_word_is_glued_or_repeated(extractor):
     page = "<html><body><main><p>Red</p>green<div><h4>Blue</h4></div></main></body></html>"
-    assert extracted(page, extractor=extractor).split() == ["Red", "green", "Blue"]
+    assert extracted(page, extractor=extractor, format="text").split() == ["Red", "green", "Blue"]
 
 
 def test_a_million_table_rows_are_refused_and_the_next_page_comes_out():

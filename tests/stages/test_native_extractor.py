@@ -123,7 +123,7 @@ def test_comments_under_an_article_are_a_setting():
     comments = "".join(f'<li class="comment"><p>{prose(seed, 1)}</p></li>' for seed in range(2, 6))
     article = f'<article><h1>On rivers</h1><div class="entry-content">{paragraphs(prose(1))}</div></article>'
     page = Document(html=site_page(f'{article}<div id="comments"><ol class="comment-list">{comments}</ol></div>'))
-    assert outcome(page, "extract").removeprefix("On rivers").split() == prose(1).split()
+    assert outcome(page, "extract").removeprefix("# On rivers").split() == prose(1).split()
     assert prose(3, 1) in outcome(page, "extract", comments=True)
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sakin import Document, Pipeline
 from sakin.stages.quality.settings import REASONS, QualitySettings
 from sakin.stages.quality.stage import QualityStage
-from tests.samples import outcome, prose
+from tests.samples import NOUNS, VERBS, outcome, prose
 
 GOOD = prose(1)
 WORDS = GOOD.replace(".", "").split()
@@ -59,43 +59,76 @@ FURTHER_LIMITS = {
 NO_LIMITS = dict.fromkeys(REASONS)
 
 
+def fineweb(text, **settings):
+    return outcome(text, "quality", rule_set="fineweb", **settings)
+
+
 @pytest.mark.parametrize("setting", REASONS)
 def test_each_rule_drops_its_kind_of_text_and_spares_good_prose(setting):
     limit = FURTHER_LIMITS.get(setting, getattr(QualitySettings(), setting))
     alone = NO_LIMITS | {setting: limit}
-    drop = outcome(EXAMPLES[setting], "quality", **alone)
+    drop = fineweb(EXAMPLES[setting], **alone)
     assert (drop.reason, drop.limit, drop.value) == (REASONS[setting], limit, drop.signals[setting[4:]])
-    assert outcome(GOOD, "quality", **alone) == GOOD
+    assert fineweb(GOOD, **alone) == GOOD
 
 
 def test_the_first_failing_rule_gives_the_reason():
-    assert outcome("Again {\n\n" * 9, "quality").reason == "repeated_paragraphs"
+    assert fineweb("Again {\n\n" * 9).reason == "repeated_paragraphs"
 
 
 def test_c4_removes_lines_and_citation_marks():
     removed = ["Two words", "Please enable JavaScript { now.", "Read our Privacy Policy here.", "a b " + "x" * 1001]
     text = "\n".join([*removed, f"  {GOOD}[12][][edit][citation needed][a]  ", ""])
-    assert outcome(text, "quality") == f"{GOOD}[a]"
-    assert outcome(text, "quality", edit_lines=False, **NO_LIMITS) == text
-    assert outcome(f"No stop at the end\n{GOOD}", "quality", line_needs_terminal_punctuation=True) == GOOD
+    assert fineweb(text) == f"{GOOD}[a]"
+    assert fineweb(text, edit_lines=False, **NO_LIMITS) == text
+    assert fineweb(f"No stop at the end\n{GOOD}", line_needs_terminal_punctuation=True) == GOOD
+
+
+def test_the_prose_rules_edit_nothing_until_an_edit_is_set():
+    text = f"Pros:\n\n  - Uses JavaScript[1] {{\n\n{GOOD}"
+    assert outcome(text, "quality") == text
+    assert outcome(text, "quality", remove_citations=True) == f"Pros:\n\n- Uses JavaScript {{\n\n{GOOD}"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (SENTENCES[0], "too_few_words"),
+        (f"{GOOD}\n{GOOD}", "repeated_line_chars"),
+        (f"{SENTENCES[0]} " * 9, "repeated_5grams"),
+        (" ".join(f"{noun}s {verb}" for noun in NOUNS for verb in VERBS[:2]), "few_stop_words"),
+        (" ".join(f"the {number}" for number in range(10_000, 10_100)), "few_letters"),
+    ],
+)
+def test_the_prose_rules_drop_what_is_short_loops_or_is_garbled(text, reason):
+    assert outcome(text, "quality").reason == reason
+
+
+def test_an_override_that_names_another_rule_set_gets_that_sets_limits():
+    override = {"overrides.strict": {"when": {"strict": True}, "quality": {"rule_set": "fineweb"}}}
+    rows = [{"text": f"{GOOD}\nvar a = {{1}}", "strict": strict} for strict in (True, False)]
+    strict, usual = Pipeline(only="quality", set=override).judge(rows)
+    assert (strict.drop.reason, usual.text) == ("curly_bracket", rows[1]["text"])
 
 
 @pytest.mark.parametrize("blank", ["\n\n", "\n \n", "\n\n\n\n"])
 def test_blank_lines_are_not_repeats(blank):
-    assert outcome(GOOD.replace("\n", blank), "quality") == GOOD
+    assert fineweb(GOOD.replace("\n", blank)) == GOOD
 
 
 def test_code_blocks_are_neither_edited_nor_counted():
     code = "```\n" + "if (x) {\n\n    javascript[1];\n}\n" * 40 + "```"
-    (document,) = Pipeline(only="quality").clean([f"{GOOD}\n\n{code}\n\n{prose(2)}"])
+    sparing = {"quality.rule_set": "fineweb", "quality.spare_code_blocks": True}
+    (document,) = Pipeline(only="quality", set=sparing).clean([f"{GOOD}\n\n{code}\n\n{prose(2)}"])
     assert document.text == f"{GOOD}\n{code}\n{prose(2)}"
     assert document.signals["words"] == len(f"{GOOD} {prose(2)}".split())
-    assert outcome(f"{GOOD}\n{code}", "quality", spare_code_blocks=False).reason == "repeated_paragraphs"
-    assert outcome(f"{GOOD}\n```\nvar a = {{1}}", "quality").reason == "curly_bracket"
+    assert fineweb(f"{GOOD}\n{code}").reason == "repeated_paragraphs"
+    assert fineweb(f"{GOOD}\n```\nvar a = {{1}}", spare_code_blocks=True).reason == "curly_bracket"
 
 
 def test_segments_keep_their_bounds():
-    (document,) = Pipeline(only="quality").clean([Document([f"Menu\n{GOOD}", f"{prose(2)}[1]"])])
+    pipeline = Pipeline(only="quality", set={"quality.rule_set": "fineweb"})
+    (document,) = pipeline.clean([Document([f"Menu\n{GOOD}", f"{prose(2)}[1]"])])
     assert document.segments == [GOOD, prose(2)]
 
 

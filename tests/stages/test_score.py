@@ -13,6 +13,8 @@ from tests.models import CLASSIFIER, REGRESSOR, write_ngram_model
 from tests.samples import EXAMPLES, cli, column, dropped, kept, prose, write_jsonl
 from tests.stages.test_japanese import japanese
 
+OWN_SCORERS = {"score.content.enabled": False}
+
 
 def shuffled(text, seed=0):
     words = text.split() if " " in text else list(text)
@@ -21,7 +23,7 @@ def shuffled(text, seed=0):
 
 
 def scored(items, **scorers):
-    return list(Pipeline(set={"score.scorers": scorers}, only="score").judge(items))
+    return list(Pipeline(set=OWN_SCORERS | {"score.scorers": scorers}, only="score").judge(items))
 
 
 def trained(tmp_path, *arguments):
@@ -61,7 +63,7 @@ def test_several_classes_give_a_category_that_later_stages_have_settings_for(tmp
 def test_a_judges_scores_are_distilled_into_a_classifier(tmp_path, out, judge):
     texts = [f"{('A river.', 'A desert.')[n % 2]} Note {n} of the day." for n in range(120)]
     source = write_jsonl(tmp_path / "rows.jsonl", texts)
-    result = sakin.run(source, out, only="score", set={"score.scorers.grade": judge.settings})
+    result = sakin.run(source, out, only="score", set=OWN_SCORERS | {"score.scorers.grade": judge.settings})
     assert (column(kept(result), "grade"), result.ledger.kept) == ([4, 1] * 60, 120)
     _, recipe = trained(tmp_path, "classifier", result.location, "--score=grade", "--at=3", "-o", tmp_path / "a.bin")
     river, desert = Pipeline(recipe).judge(["A river. Note 500.", "A desert. Note 501."])
@@ -165,7 +167,7 @@ def test_a_reply_is_read_for_its_score_alone(judge, reply):
 
 def test_the_judge_gets_what_the_documents_own_pii_settings_leave(judge):
     settings = {"score.scorers.grade": judge.settings, "overrides.a": {"when": {"a": 1}, "pii": {"kinds": "address"}}}
-    list(Pipeline(set=settings, only="score").judge([{"text": "〒150-0002", "a": 1}]))
+    list(Pipeline(set=OWN_SCORERS | settings, only="score").judge([{"text": "〒150-0002", "a": 1}]))
     assert judge.requests[0]["messages"][1]["content"] == '{"text":"[ADDRESS]"}'
 
 
@@ -185,7 +187,7 @@ def test_workers_share_the_rate_limit_and_a_slow_judge_does_not_trip_the_watchdo
     monkeypatch.setenv("SAKIN_WATCHDOG_SECONDS", "1.8")
     source = write_jsonl(tmp_path / "rows.jsonl", [f"Text {n}." for n in range(14)])
     start, settings = time.monotonic(), judge.settings | {"requests_per_minute": 300}
-    result = sakin.run(source, out, only="score", workers=2, set={"score.scorers.grade": settings})
+    result = sakin.run(source, out, only="score", workers=2, set=OWN_SCORERS | {"score.scorers.grade": settings})
     assert (result.ledger.kept, len(judge.requests)) == (14, 14)
     assert judge.requests[-1]["at"] - start >= 13 * 0.2
 
@@ -218,7 +220,7 @@ def test_what_one_scorer_drops_keeps_its_signals_and_is_spared_the_next(tmp_path
     limit = scored([prose(77)], ppl=ppl)[0].signals["ppl"] * 2
     settings = {"score.scorers": {"ppl": ppl | {"max": limit}, "grade": judge.settings | {"min": 5}}}
     result = sakin.run(
-        write_jsonl(tmp_path / "a.jsonl", [prose(77), shuffled(prose(77))]), out, only="score", set=settings
+        write_jsonl(tmp_path / "a.jsonl", [prose(77), shuffled(prose(77))]), out, only="score", set=OWN_SCORERS | settings
     )
     assert [(row["reason"], row["ppl"] > limit) for row in dropped(result)] == [
         ("low_grade", False),

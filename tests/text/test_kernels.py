@@ -116,12 +116,13 @@ def test_no_source_text_breaks_the_code_recipe(code, text, ending):
 
 @given(texts("comment", "ARY", "sr-", "only", "c", " "))
 def test_words_in_a_class(text):
-    finder, bits = finder_for(*(words := ("commentary", "sr-only", "cc")))
-    found = words_in(np.frombuffer(text.encode(), np.uint8), finder)
-    assert [bool(found & bit) for bit in bits] == [word in text.lower() for word in words]
+    words = {1: "commentary", 2: "sronly", 4: "cc", 8: "^c^"}
+    found = words_in(np.frombuffer(text.encode(), np.uint8), finder_for(words))
+    plain = f" {text.lower().replace('-', '')} "
+    assert [bool(found & flag) for flag in words] == [word.replace("^", " ") in plain for word in words.values()]
 
 
-@given(texts("a", "é", " ", "\n", "\t", "&#32;", "&nbsp;", "<b>", "</b>"))
+@given(texts("a", "ő", " ", "\n", "\t", "&#32;", "&nbsp;", "<b>", "</b>"))
 def test_white_space_in_a_page(markup):
     text = re.sub("</?b>", "", re.sub("&#32;|&nbsp;", " ", markup))
     assert parse(f"<p>{markup}".encode()).blocks.text.tobytes().decode() == " ".join(text.split())

@@ -36,8 +36,8 @@ class Prose(NamedTuple):
         return to_text(self.chars)
 
     def with_other_words(self, length: float) -> float:
-        """Code, formulas and tables add to a text's length, as long as a tenth of that is prose."""
-        return length + min(self.other_words, 9 * length)
+        """Code, formulas and tables add to the length, as long as about a tenth of that is prose."""
+        return length + min(self.other_words, 9 * (length + 1))
 
 
 def prose_of(text: str) -> Prose:

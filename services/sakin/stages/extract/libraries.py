@@ -45,6 +45,7 @@ def _surround(tree: Any, element: Any, before: str, after: str) -> None:
 
 def trafilatura_extractor(settings: ExtractSettings) -> Extractor:
     import trafilatura
+    from lxml.etree import strip_tags
 
     def extract(html: bytes, _: Page) -> str:
         tree = trafilatura.load_html(html.decode(errors="replace"))
@@ -56,6 +57,8 @@ def trafilatura_extractor(settings: ExtractSettings) -> Extractor:
             if (code := _code_of(block)).strip():
                 block.clear(keep_tail=True)
                 block.text = code
+        if settings.format == "markdown":
+            strip_tags(tree, "b", "strong", "i", "em", "u")
         text = trafilatura.extract(
             tree,
             favor_precision=settings.favor == "precision",

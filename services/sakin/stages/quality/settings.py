@@ -141,6 +141,7 @@ class ProseSettings(QualitySettings):
     max_repeated_line_char_share: Share | None = 0.4
     max_repeated_5gram_share: Share | None = 0.45
     # Garbled, or not sentences
+    max_mean_word_length: Ratio | None = 30
     min_letter_share: Share | None = 0.7
     min_stop_word_share: Share | None = 0.08
     stop_word_list: Annotated[list[str], ONE_OR_MANY] = Field(
@@ -171,7 +172,6 @@ class ProseSettings(QualitySettings):
     max_repeated_paragraph_char_share: Share | None = None
     max_words: Count | None = None
     min_mean_word_length: Ratio | None = None
-    max_mean_word_length: Ratio | None = None
     max_hash_ratio: Ratio | None = None
     max_ellipsis_ratio: Ratio | None = None
     max_bullet_line_share: Share | None = None

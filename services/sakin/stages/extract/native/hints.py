@@ -109,17 +109,17 @@ def _fill(page: Bytes, tags: Table, attributes: Table, hints: Table) -> None:
             key, value = attributes[at, KEY], page[attributes[at, VALUE_START] : attributes[at, VALUE_END]]
             own |= _BY_KEY[key]
             if key in (_CLASS, _ID):
-                own |= words_in(value, _CLASSES.moves, _CLASSES.found) & (_FROM_ID if key == _ID else ~0)
+                own |= words_in(value, _CLASSES) & (_FROM_ID if key == _ID else ~0)
             elif key == _STYLE:
-                own |= words_in(value, _STYLES.moves, _STYLES.found)
+                own |= words_in(value, _STYLES)
             elif key == _ROLE:
-                own |= words_in(value, _ROLES.moves, _ROLES.found)
+                own |= words_in(value, _ROLES)
             elif key == _HIDDEN:
-                own |= words_in(value, _UNTIL_FOUND.moves, _UNTIL_FOUND.found)
+                own |= words_in(value, _UNTIL_FOUND)
             elif key == _SRC and tag == _IMAGE:
-                own |= words_in(value[:_SOURCE_BYTES], _SOURCES.moves, _SOURCES.found)
+                own |= words_in(value[:_SOURCE_BYTES], _SOURCES)
             elif key == _TYPE and tag == _SCRIPT:
-                own |= words_in(value, _TYPES.moves, _TYPES.found)
+                own |= words_in(value, _TYPES)
         is_hover_box = own & _HOVER and own & _BOX and not own & SHOWING_CLASS
         hints[row] = own & ~(_HOVER | _BOX) | (NOT_DISPLAYED if is_hover_box else 0)
 

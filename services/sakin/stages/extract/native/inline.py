@@ -33,8 +33,7 @@ _NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 # Raised only by custom: 1st, 2ème, Mme, nº, ™.
 _ORDINAL = re.compile(r"st|nd|rd|th|[eè]re?s?|[eè]mes?|ers|[ºª°]", re.IGNORECASE)
 _SIGN = re.compile(r"[®©™℠*†‡§°¹²³⁰-₉]+|TM|SM|\(R\)")
-_MAY_HOLD_TEX = re.compile(r"\\[(\[]|\[/|\$latex")
-_DRAWS_TEX = re.compile(rb'[Mm]ath[Jj]ax|[Kk]a[Tt]e[Xx]|class="math')
+_DRAWS_TEX = (b"MathJax", b"mathjax", b"katex", b"KaTeX", b'class="math')
 _MASKED_EMAIL = ATTRIBUTE["data-cfemail"]
 
 
@@ -48,7 +47,7 @@ class InlineWriter:
         self._quotes_all_code, self._quotes_markup = quotes_all_code, quotes_markup
 
     def prose(self, text: str) -> str:
-        if ("\\" in text or "[" in text or "$" in text) and _MAY_HOLD_TEX.search(text):
+        if "\\(" in text or "\\[" in text or "[/" in text or "$latex" in text:
             pieces = _INLINE_CODE.split(text)
             pieces[::2] = [with_dollars_within(piece, trusts_brackets=self._draws_tex) for piece in pieces[::2]]
             pieces[1::2] = [f"{_CODE}{code}{_CODE_END}" for code in pieces[1::2]]
@@ -65,7 +64,7 @@ class InlineWriter:
 
     @cached_property
     def _draws_tex(self) -> bool:
-        return bool(_DRAWS_TEX.search(self._html))
+        return any(map(bytes(self._html).__contains__, _DRAWS_TEX))
 
     def _inline_code(self, found: re.Match[str]) -> str:
         code = found[1].strip()

@@ -1,7 +1,6 @@
 """Finds many words in an attribute's value in one pass (Aho-Corasick)."""
 
 from collections import deque
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,12 +13,11 @@ _OTHER, _JOINER = len(_ALPHABET), len(_ALPHABET) + 1
 _SYMBOLS = np.full(256, _OTHER, np.uint8)
 _SYMBOLS[list(_ALPHABET.encode())] = _SYMBOLS[list(_ALPHABET.upper().encode())] = range(len(_ALPHABET))
 _SYMBOLS[list(b"\t\n\r;")], _SYMBOLS[list(b"-_")] = _SYMBOLS[ord(" ")], _JOINER
-_WIDTH = _JOINER + 1
+_FLAGS = _JOINER + 1
+_WIDTH = _FLAGS + 1
 
-
-class Finder(NamedTuple):
-    moves: NDArray[np.uint16]  # the next state, by state and symbol
-    found: NDArray[np.int32]  # the flags of the words that end in each state
+# A row for each state, end to end: where the next state's row begins for each symbol, and last the state's flags.
+Finder = NDArray[np.uint32]
 
 
 def finder_for(words_by_flag: dict[int, str]) -> Finder:
@@ -35,24 +33,23 @@ def finder_for(words_by_flag: dict[int, str]) -> Finder:
                     children.append({})
                     found.append(0)
             found[state] |= flag
-    moves = [[0] * _WIDTH] * len(children)
+    rows = [[0] * _WIDTH] * len(children)
     waiting = deque([(0, 0)])  # each state with its longest proper suffix
     while waiting:
         state, suffix = waiting.popleft()
-        own = moves[suffix].copy()
+        own = rows[suffix].copy()
         for symbol, child in children[state].items():
-            waiting.append((child, own[symbol]))
-            own[symbol] = child
-        own[_JOINER], moves[state] = state, own
-        found[state] |= found[suffix]
-    return Finder(np.array(moves, np.uint16), np.array(found, np.int32))
+            waiting.append((child, own[symbol] // _WIDTH))
+            own[symbol] = child * _WIDTH
+        own[_JOINER], own[_FLAGS], rows[state] = state * _WIDTH, own[_FLAGS] | found[state], own
+    return np.array(rows, np.uint32).ravel()
 
 
 @compiled_leaf
-def words_in(value: Bytes, moves: NDArray[np.uint16], found: NDArray[np.int32]) -> int:
+def words_in(value: Bytes, finder: Finder) -> int:
     """The flags of the words that the value holds."""
-    state, flags = moves[0, 0], 0
+    row, flags = finder[0], np.uint32(0)  # as if after a space
     for byte in value:
-        state = moves[state, _SYMBOLS[byte]]
-        flags |= found[state]
-    return int(flags | found[moves[state, 0]])
+        row = finder[row + _SYMBOLS[byte]]
+        flags |= finder[row + np.uint32(_FLAGS)]
+    return int(np.int64(flags | finder[finder[row] + np.uint32(_FLAGS)]))
