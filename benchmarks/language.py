@@ -17,7 +17,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from sakin.core.languages import canonical_language
-from sakin.stages.language.model import BUNDLED, LanguageModel, spread_sample
+from sakin.scorers.language.model import BUNDLED, LanguageModel, spread_sample
 from training.documents import read_rows
 
 PASSAGE = 500

@@ -17,7 +17,7 @@ from pathlib import Path
 from sakin import Document, Pipeline
 from sakin.core.folders import cache_folder
 from sakin.core.languages import canonical_language, usual_scripts
-from sakin.stages.language.model import BUNDLED, LanguageModel
+from sakin.scorers.language.model import BUNDLED, LanguageModel
 from training.documents import read_rows
 from training.language_limits import articles, main_script, read_files
 from training.language_model import train

@@ -1,6 +1,6 @@
 """Lists the real pages on which sakin's parser and lexbor find other visible text.
 
-    python -m benchmarks.parser DATA
+python -m benchmarks.parser DATA
 """
 
 import argparse

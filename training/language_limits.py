@@ -20,8 +20,8 @@ import yaml
 import sakin.recipes
 from sakin.core.document import Document
 from sakin.core.languages import UNSPACED_SCRIPTS, canonical_language, usual_scripts
+from sakin.scorers.language.model import spread_sample
 from sakin.stages.language import trigrams
-from sakin.stages.language.model import spread_sample
 from sakin.stages.quality.settings import NGRAM_REASONS, ProseSettings, QualitySettings
 from sakin.stages.quality.stage import QualityStage
 from sakin.stages.quality.swallow import JapaneseProseSettings, SwallowSettings

@@ -1,6 +1,6 @@
 """Trains the bundled language model from news, Lingua's sentences, web excerpts and manuals.
 
-    python -m training.language_model DATA MANUALS services/sakin/stages/language/languages.ftz
+    python -m training.language_model DATA MANUALS services/sakin/scorers/language/languages.ftz
 
 One thread and fixed seeds: the same data gives the same file. The excerpts that HPLT's inspectors have read are left
 out, for benchmarks/language.py.

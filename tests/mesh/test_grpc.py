@@ -53,7 +53,11 @@ def test_a_stage_judges_documents_and_describes_itself(mesh):
         ]
         short, page = call(channel, api.ProcessRequest(documents=documents)).verdicts
         assert (short.document.id, short.drop.stage, short.drop.limit) == ("short", "quality", 50)
-        assert (page.HasField("drop"), page.document.segments, page.document.position) == (False, [prose(1).replace("\n", "\n\n")], 7)
+        assert (page.HasField("drop"), page.document.segments, page.document.position) == (
+            False,
+            [prose(1).replace("\n", "\n\n")],
+            7,
+        )
         extract, quality = call(channel, api.DescribeRequest()).stages
         assert ("model" in extract.assets, '"min_words":50' in quality.settings_json) == (True, True)
         assert health_pb2_grpc.HealthStub(channel).Check(health_pb2.HealthCheckRequest()).status == 1

@@ -54,6 +54,16 @@ def test_teaching_and_stories_outscore_spam(judge):
     assert (tutorial.labels["topic"], spam.document.labels["format"]) == ("Software Dev.", "Spam / Ads")
 
 
+def test_without_a_language_stage_other_languages_are_not_dropped_on_a_guess():
+    german = "Die Photosynthese ist der Vorgang, bei dem Pflanzen aus Licht, Wasser und Kohlendioxid Zucker bilden."
+    strict = Pipeline(only="score", set={"score.content.min_quality_score": 0.99, "dedup.enabled": False})
+    documents = [Document(german), Document(german, metadata={"language": "de"}), Document(STORY), Document(" ?! ")]
+    unknown, declared, english, wordless = strict.judge(documents)
+    assert ("quality_score" in unknown.signals, unknown.labels) == (True, {})
+    assert "quality_score" not in declared.signals
+    assert (english.drop.reason, wordless.drop.reason, wordless.document.labels) == ("low_quality", "low_quality", {})
+
+
 def test_pornography_is_dropped_and_medicine_is_kept(judge):
     assert judge(ADULT).drop.reason == "adult"
     assert judge(MEDICINE).labels["topic"] == "Health"

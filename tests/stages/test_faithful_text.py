@@ -197,6 +197,49 @@ def test_structure_is_markdown(markup, text):
     assert markdown(markup) == text
 
 
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("2<sup>2<sup>n</sup></sup> and a<sub>i<sub>j</sub></sub>", "2^{2^n} and a_{i_j}"),
+        ('2<span class="sup"><sup>n</sup></span>', "2^n"),
+        ("the layer a<sup>[1]</sup> is known<sup>[2]</sup>", "the layer a^{[1]} is known"),
+        ('√<span style="border-top:1px solid">x + 1</span>', "√(x + 1)"),
+        ('0.<span style="text-decoration:overline">3</span> <b style="border-top:0">of</b>', "0.3\u0305 of"),
+        ('<span class="sfrac"><span class="num">a</span><span class="den">2c</span></span>', "a/(2c)"),
+        ('On <s>Monday</s> <i style="text-decoration: line-through">Friday</i> Sunday', "On Sunday"),
+        ("<pre><del>- a = 5</del>\n<ins>+ a = 30</ins></pre>", "```\n- a = 5\n+ a = 30\n```"),
+        ('<pre><code class="language-js">f()</code></pre><pre><code>2</code></pre>', "```js\nf()\n```\n\n```\n2\n```"),
+        ("<pre>[1]:\n</pre><pre>x = 3\n</pre>", "```\nx = 3\n```"),
+        (
+            '<table class="js-file-line-container"><tr>\n<td class="blob-num"></td>\n<td>if x:</td>\n</tr>\n'
+            '<tr>\n<td class="blob-num"></td>\n<td>    go</td>\n</tr></table>',
+            "```\nif x:\n    go\n```",
+        ),
+        ('<ol type="a"><li>One<li>Two</ol><ol type="I" start="4"><li>Four</ol>', "- a. One\n- b. Two\n\n- IV. Four"),
+        (
+            '<table><tr><td>Export<td><img alt="No"><td><img alt="Yes"><img alt="No image"></table>',
+            "| Export | No | Yes |\n| --- | --- | --- |",
+        ),
+    ],
+)
+def test_what_only_layout_shows_is_written_out(markup, text):
+    assert markdown(markup) == text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        (
+            "<p>In HTML, &lt;b&gt;this&lt;/b&gt; is bold and &amp;amp; is a sign.</p>",
+            "<b>this</b> is bold and &amp; is",
+        ),
+        ('<pre>assert fix("cafÃ©") == "café"</pre>', 'fix("cafÃ©")'),
+    ],
+)
+def test_examples_of_markup_and_mojibake_stay(web, markup, text):
+    assert text in through(web, markup)
+
+
 @pytest.fixture(scope="module")
 def web():
     return Pipeline(set={"dedup.enabled": False})

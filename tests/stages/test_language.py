@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sakin import Pipeline, SakinError
-from sakin.stages.language.model import BUNDLED, LanguageModel
+from sakin.scorers.language.model import BUNDLED, LanguageModel
 from tests.samples import outcome, prose
 
 SENTENCES = {

@@ -220,7 +220,10 @@ def test_what_one_scorer_drops_keeps_its_signals_and_is_spared_the_next(tmp_path
     limit = scored([prose(77)], ppl=ppl)[0].signals["ppl"] * 2
     settings = {"score.scorers": {"ppl": ppl | {"max": limit}, "grade": judge.settings | {"min": 5}}}
     result = sakin.run(
-        write_jsonl(tmp_path / "a.jsonl", [prose(77), shuffled(prose(77))]), out, only="score", set=OWN_SCORERS | settings
+        write_jsonl(tmp_path / "a.jsonl", [prose(77), shuffled(prose(77))]),
+        out,
+        only="score",
+        set=OWN_SCORERS | settings,
     )
     assert [(row["reason"], row["ppl"] > limit) for row in dropped(result)] == [
         ("low_grade", False),

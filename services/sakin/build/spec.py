@@ -96,6 +96,8 @@ class Upsampling(BySignal):
         points = [point for point, _ in self.curve]
         if points != sorted(points):
             raise ValueError("the curve's points must be in rising order")
+        if self.over == "value" and self.within is not None:
+            raise ValueError("within ranks documents, and over: value uses no ranks; give only one of them")
         if self.over == "percentile" and not (points[0] >= 0 and 1 < points[-1] <= 100):
             raise ValueError("percentiles go from 0 to 100; for a curve over the signal itself, set over: value")
         return self

@@ -27,7 +27,7 @@ _MIXTURES = {
 _FURTHER_SCRIPTS = {
     "Latn": "sr bs kk az uz tk tt sh shi kab ms crh",
     "Cyrl": "bs az uz tk sh crh",
-    "Arab": "pa az ku kk ky uz ms ha shi",
+    "Arab": "pa az ku kk ky uz ms ha shi ace bjn min kr",
     "Deva": "sd ks",
     "Mong": "mn",
     "Tfng": "shi",

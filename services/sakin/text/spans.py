@@ -16,7 +16,7 @@ _BEGIN, _END = to_chars("\\begin{").copy(), to_chars("\\end{").copy()
 _IS_SPECIAL = np.isin(np.arange(128), list(b"`$\\]*\n"))
 _IS_TEX_SIGN = np.isin(np.arange(128), list(b"\\^_={"))
 _IS_CODE_SIGN = np.isin(np.arange(128), list(b"(){}[]=;<>_\\/#*$|"))
-_CODE_INDENT, _CHARACTERS_PER_CODE_SIGN = 4, 14
+_CODE_INDENT, _CHARACTERS_PER_CODE_SIGN, _LONGEST_MEAN_CELL = 4, 14, 100
 # A search that found no closing sign is not repeated from a later opening one, which keeps the time linear.
 _NO_FENCE, _NO_DOLLARS, _NO_ROUND, _NO_SQUARE, _NO_END, _NO_BACKTICK = range(6)
 
@@ -88,12 +88,12 @@ def _indented_end(chars: Chars, start: int) -> int:
 
 
 @compiled_leaf
-def _has_divider(chars: Chars, start: int) -> bool:
-    """Whether the line has ` | `."""
-    for at in range(start + 1, _line_end(chars, start) - 1):
-        if chars[at] == _PIPE and chars[at - 1] == chars[at + 1] == _SPACE:
-            return True
-    return False
+def _has_cells(chars: Chars, start: int) -> bool:
+    """Whether ` | ` cuts the line into pieces that are shorter than paragraphs."""
+    dividers, end = 0, _line_end(chars, start)
+    for at in range(start + 1, end - 1):
+        dividers += chars[at] == _PIPE and chars[at - 1] == chars[at + 1] == _SPACE
+    return dividers > 0 and end - start < _LONGEST_MEAN_CELL * (dividers + 1)
 
 
 @compiled_leaf
@@ -241,7 +241,7 @@ def _fill(chars: Chars, has_pipes: bool, failed: Spans, spans: Spans) -> int:
             if has_pipes:
                 line_end = _line_end(chars, first)
                 is_framed = _char_at(chars, first) == _PIPE and _PIPE in chars[first + 1 : line_end]
-                in_table = is_framed or (_has_divider(chars, start) and (in_table or _has_divider(chars, line_end + 1)))
+                in_table = is_framed or (_has_cells(chars, start) and (in_table or _has_cells(chars, line_end + 1)))
                 count = _add(spans, count, start, line_end, TABLE_ROW) if in_table else count
             if text > first and not in_table:
                 count = _add(spans, count, start, text, MARKUP)

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from sakin.build.corpus import Chunk, Corpus, Numbers, Workplace, live_rows
 from sakin.build.shuffle import database, found_in, lot, places_of, save, write_by_part
 from sakin.build.spec import CLUSTER_SIZE, BySignal
-from sakin.core.document import Document
-from sakin.core.errors import InputError
+from sakin.core.document import ADULT_SCORE, FORMAT, QUALITY_SCORE, TOPIC, Document
+from sakin.core.errors import InputError, suggest
 
 _COLUMNS = ("language", "source")
 
@@ -68,11 +68,17 @@ def _rank(work: Workplace, ranking: Ranking, seed: int) -> None:
         save(connection.sql(query), work.folder / ranking.name / "found/0.parquet")
 
 
+def _advice(missing: str) -> str:
+    if missing == CLUSTER_SIZE:
+        return "the pass dedup counts it"
+    return suggest(missing, {QUALITY_SCORE, ADULT_SCORE, TOPIC, FORMAT, *_COLUMNS} - {missing})
+
+
 def prepare(corpus: Corpus, ranking: Ranking, *, with_ranks: bool) -> None:
     counts = corpus.steps.map(f"{ranking.name}/values", _list_values, corpus.chunks, ranking)
     for name in counts[0]:
         if not any(each[name] for each in counts):
             kind = "a signal or numeric field" if name == ranking.settings.signal else "a label or field"
-            raise InputError(f'{ranking.setting}: no document has {kind} "{name}"')
+            raise InputError(f'{ranking.setting}: no document has {kind} "{name}"; {_advice(name)}')
     if with_ranks:
         corpus.steps.once(f"{ranking.name}/rank", _rank, corpus.work, ranking, corpus.seed)

@@ -15,7 +15,10 @@ def _apply(chunk: Chunk, table: pa.Table, ranking: Ranking, settings: Selection)
     counts, label = {"without_the_signal": len(live_rows(table, settings)) - len(rows)}, settings.signal
     if settings.top_share is not None:
         ranks, members = ranking.ranks(chunk)
-        table = without(table, rows[ranks > np.floor(settings.top_share * members + 0.5)], STAGE, f"outranked_{label}")
+        wanted = np.floor(settings.top_share * members + 0.5)
+        if settings.within and settings.top_share:  # a small topic must not vanish
+            wanted = np.maximum(wanted, 1)
+        table = without(table, rows[ranks > wanted], STAGE, f"outranked_{label}")
     if settings.min is not None:
         table = without(table, rows[values < settings.min], STAGE, f"low_{label}")
     if settings.max is not None:

@@ -12,8 +12,8 @@ from sakin.core.pipeline import LANGUAGE
 from sakin.core.rule import Rule, bounded, first_broken, rules_from
 from sakin.core.stage import NAMES_FILES, ONE_OR_MANY, Count, Share, Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
+from sakin.scorers.language.model import BUNDLED, Guess, LanguageModel, ranked, spread_sample
 from sakin.stages.language import trigrams
-from sakin.stages.language.model import BUNDLED, Guess, LanguageModel, ranked, spread_sample
 from sakin.stores.assets import checksum, fetch_asset
 from sakin.text.prose import prose_of
 from sakin.text.scripts import script_names, script_shares

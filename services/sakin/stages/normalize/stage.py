@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from sakin.core.document import Document
+from sakin.core.document import LINKED_HOSTS, Document
 from sakin.core.stage import Stage, StageSettings
 from sakin.core.verdict import Drop, Keep, Verdict
 from sakin.stages.normalize import japanese
@@ -13,6 +13,7 @@ from sakin.text.characters import INVISIBLE, classify, kinds_within
 from sakin.text.compatibility import nfc, nfkc
 from sakin.text.prose import outside_code
 
+_NAMES_MARKUP = re.compile(r"\b(?:html|markup|tags|ampersands?)\b|タグ|マークアップ", re.IGNORECASE)
 _LINE_END = re.compile("\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+[a-zA-Z]")
 _REMOVED = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff"
@@ -57,21 +58,27 @@ class NormalizeStage(Stage[NormalizeSettings]):
         self.normalize("Loads the kernels, e\u0301 too.")
 
     def judge(self, document: Document) -> Verdict:
-        segments = [self.normalize(segment) for segment in document.segments]
+        segments = [
+            self.normalize(segment, is_extracted=LINKED_HOSTS in document.signals) for segment in document.segments
+        ]
         if not any(map(str.strip, segments)):
             return Drop("no_text", 0, 1)
         return Keep(segments if segments != document.segments else None)
 
-    def normalize(self, text: str) -> str:
+    def normalize(self, text: str, *, is_extracted: bool = False) -> str:
         settings, given = self.settings, text
         chars, kinds = classify(text)
         # First, because mojibake is partly made of control characters and soft hyphens.
         if settings.repair_mojibake and not text.isascii() and may_hold_mojibake(chars):
-            text = repair_mojibake(text)
+            repaired = repair_mojibake(text)
+            # If only its code has any, a text is showing mojibake, and has not suffered it.
+            is_example = repaired != text and "`" in text and outside_code(text, repair_mojibake) == text
+            text = text if is_example else repaired
         if text is not given or kinds_within(kinds, 0, len(kinds)) & INVISIBLE:
             text = _remove_invisible(text)
         plain = remove_markup(text, tags=settings.remove_tags, entities=settings.decode_entities)
-        if plain is not text:
+        # What is left after extraction, the page showed. A page about markup meant to.
+        if plain is not text and not (is_extracted and _NAMES_MARKUP.search(text)):
             text = _remove_invisible(plain)  # an entity may have stood for one
         if settings.remove_stray_joiners and ("\u200c" in text or "\u200d" in text):
             text = _STRAY_JOINERS.sub("", text)

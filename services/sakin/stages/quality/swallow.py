@@ -63,7 +63,7 @@ class JapaneseProseSettings(SwallowSettings):
     footer_phrases: Phrases = Field(default=[])
 
     # Too little of it
-    min_japanese_characters: Count | None = 80
+    min_japanese_characters: Count | None = 40
     # Looping
     max_repeated_10gram_share: Share | None = 0.25
     # Not sentences

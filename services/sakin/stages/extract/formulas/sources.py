@@ -62,6 +62,7 @@ def _written_fraction(fraction: Element) -> str:
     if len(parts) not in (2, 3):
         return " ".join(fraction.text.split())
     above, below = (f"({part})" if re.search(r"\w ?[ +−-]", part) else part for part in parts[-2:])
+    below = f"({below})" if re.match(r"\d+[^\W\d]", below) else below  # 1/2c would read as half of c
     return " ".join([*parts[:-2], f"{above.rstrip('/⁄')}/{below.lstrip('/⁄')}"])
 
 

@@ -65,7 +65,7 @@ _BY_TAG = flags_by_tag(
         ARTICLE: "article",
         MAIN: "main",
         NOSCRIPT | UNSEEN: "noscript",
-        MUTED: "rt rp select option datalist svg template object video audio canvas del",
+        MUTED: "rt rp select option datalist svg template object video audio canvas",
     }
 )
 _NEVER_A_CODE_BOX = tags_among("a li tr p pre img input article main form nav ul dl h1 h2 h3 h4 h5 h6")
@@ -113,6 +113,8 @@ def _as_code_box(page: Bytes, tags: Table, last: Table, row: int, hints: int, cu
     tag, end = tags[row, NAME], int(last[row])
     if tag == _TEXTAREA:
         return PREFORMATTED if hints & hint.CODE_BOX else 0
+    if hints & hint.CODE_TABLE:
+        return PREFORMATTED | FLOWING_CODE
     if _NEVER_A_CODE_BOX[tag] or not is_closed(tags, last, row) or contains(page, tags, row, end, SECTION, cursors):
         return 0
     has_breaks = contains(page, tags, row, end, BREAK, cursors)
@@ -192,11 +194,14 @@ def _fill(scanned: Scan, tree: Tree, all_hints: Table, cursors: Cursors, flags: 
             # A wrapper round the whole page may be named for the notice that it shows.
             if hints & hint.COOKIE_NOTICE and 2 * (last[row] - row) < len(tags):
                 own |= MUTED
+            # In code, a struck line is half of a diff.
+            if hints & hint.STRUCK and is_inline and not inherited & PREFORMATTED and is_closed(tags, last, row):
+                own |= MUTED
             if hints & hint.CODE_TOOL and inherited & PREFORMATTED and _is_code_tool(page, tags, last, row):
                 own |= MUTED
             if hints & hint.LINE_NUMBER and _is_line_number(page, tags, last, row, inherited, cursors):
                 own |= MUTED
-        may_be_code = tag == _CODE or hints & (hint.CODE_BOX | hint.KEEPS_SPACES)
+        may_be_code = tag == _CODE or hints & (hint.CODE_BOX | hint.CODE_TABLE | hint.KEEPS_SPACES)
         if may_be_code and not (inherited | own) & (PREFORMATTED | MUTED | HEADING):
             own |= _as_code_box(page, tags, last, row, hints, cursors)
         if tag == _DIALOG and not has_attribute(tags, attributes, row, _OPEN):

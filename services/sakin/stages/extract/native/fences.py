@@ -4,7 +4,7 @@ import re
 from itertools import count
 
 from sakin.stages.extract.native.page import Page
-from sakin.stages.extract.native.scanner import END_TAG, FORM, OPENED, START
+from sakin.stages.extract.native.scanner import END, END_TAG, FORM, OPENED, START
 
 _LANGUAGE = re.compile(
     rb"""(?:data-(?:\w+-)?lang(?:uage)?=["']?|<pre[^>]* lang=["']|(?<![\w-])(?:(?:mw-highlight-)?lang(?:uage)?[-:]"""
@@ -21,6 +21,7 @@ _NOT_A_LANGUAGE = frozenset(
 )
 _TAGS_BEFORE, _TAGS_AFTER, _TAG_BYTES = 4, 3, 400
 _LEADING_BLANK_LINES = re.compile(r"\A(?:[ \t]*\n)+")
+_PROMPT = re.compile(r"(?:In |Out)?\[[\d ]*\]:\s*")
 _SIGNS = re.compile(r"[{}\[\]=<>_\\|$#]|\w\(|;\n")
 _SENTENCE_END = re.compile(r"[a-z]{2}[.?!]\s|。")
 _CHARACTERS_PER_SIGN, _CHARACTERS_PER_SENTENCE, _SHORTEST_PROSE = 250, 300, 400
@@ -48,6 +49,18 @@ def language_of(page: Page, element: int) -> str:
                 if (language := str(name, "ascii").lower()) not in _NOT_A_LANGUAGE:
                     return language
     return ""
+
+
+def is_whole(page: Page, element: int) -> bool:
+    """Whether a block of one line is a listing of its own. Editors that make a <pre> of each line leave it bare."""
+    html, tags, _ = page.scanned
+    content = bytes(html[tags[element, END] : tags[page.tree.last[element], START]])
+    return b"\n" in content or content.startswith(b"<code") or bool(language_of(page, element))
+
+
+def is_prompt(text: str) -> bool:
+    """The number that a notebook sets beside a cell."""
+    return bool(_PROMPT.fullmatch(text))
 
 
 def is_gutter(text: str) -> bool:

@@ -29,6 +29,7 @@ FRACTION, DRAWN_BY_MATHJAX = (1 << bit for bit in range(22, 24))
 # Both in one class name, as in `tooltip-text`, tell the box that is shown on hovering.
 _HOVER, _BOX = 1 << 24, 1 << 25
 CLASSIFIER = 1 << 26  # the type after a term in a definition list, before which only a style puts a colon
+CODE_TABLE, STRUCK, OVERLINE, TOP_BORDER = (1 << bit for bit in range(27, 31))
 
 _CLASSES = finder_for(
     {
@@ -51,6 +52,7 @@ _CLASSES = finder_for(
         CODE_BOX: """^code^ codeblock blockcode codebox codeview codebody codecontent sourcecode bbcodecode codecolorer
             highlight hljs prettyprint geshi crayonpre codemirrorcode cmcontent viewlines filecontents ^fragment^
             programlisting lstlisting verbatim ^listing^ ^language ^terminal^ ^codesnippet^ ^codesample^""",
+        CODE_TABLE: "filelinecontainer",
         CODE_LINE: "^line^ codeline tokenline",
         LINE_NUMBER: "lineno linenum linesnum gutter blobnum lnnum crayonnum ^ln^ ^lnt^ ^lnr^ ^lntd^ ^gl^ ^linenr^",
         CODE_TOOL: "copy clipboard toolbar codeheader codetitle codelang",
@@ -70,6 +72,9 @@ _STYLES = finder_for(
         CODE_BOX: "monospace consolas courier menlo",
         SUPERSCRIPT: "verticalalign:super verticalalign:^super",
         SUBSCRIPT: "verticalalign:sub verticalalign:^sub",
+        STRUCK: "linethrough",
+        OVERLINE: "overline",
+        TOP_BORDER: "bordertop",
     }
 )
 _ROLES = finder_for({MAIN_ROLE: "main", NAVIGATION_ROLE: "navigation", PANEL: "tabpanel", FOOTNOTE_MARK: "noteref"})
@@ -84,6 +89,7 @@ _BY_TAG = flags_by_tag(
         SUPERSCRIPT: "sup",
         SUBSCRIPT: "sub",
         CODE_TOOL: "button",
+        STRUCK: "del s strike",
     }
 )
 _BY_KEY = np.zeros(len(ATTRIBUTE), np.int32)  # attributes that say it by being there

@@ -9,6 +9,7 @@ from sakin.stages.extract.native.names import ATTRIBUTE, RAW, SYNTAX, VOID
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.scanner import END, END_TAG, FORM, NAME, START, attribute
 from sakin.stages.extract.native.text_runs import (
+    BAR_START,
     CODE_END,
     CODE_START,
     LAST_MARKER,
@@ -19,16 +20,18 @@ from sakin.stages.extract.native.text_runs import (
     SUP_START,
 )
 
-_REPLACED, _REPLACED_END, _CODE, _CODE_END, _SUP, _SUB, _END = map(
-    chr, (REPLACED_START, REPLACED_END, CODE_START, CODE_END, SUP_START, SUB_START, SCRIPT_END)
+_REPLACED, _REPLACED_END, _CODE, _CODE_END, _SUP, _SUB, _BAR, _END = map(
+    chr, (REPLACED_START, REPLACED_END, CODE_START, CODE_END, SUP_START, SUB_START, BAR_START, SCRIPT_END)
 )
 _MARKERS = re.compile(f"{_REPLACED}\\d+|[{_REPLACED}-{chr(LAST_MARKER)}]")
 _PLACEHOLDERS = re.compile(f"(?:{_REPLACED}\\d+{_REPLACED_END} ?)+")
 _INLINE_CODE = re.compile(f"{_CODE}([^{_CODE_END}]*){_CODE_END}")
-_SCRIPT = re.compile(f"([{_SUP}{_SUB}])([^{_END}]*){_END}")
+_SCRIPT = re.compile(f"([{_SUP}{_SUB}{_BAR}])([^{_SUP}{_SUB}{_BAR}{_END}]*){_END}")  # one with no other in it
 _FRACTION = re.compile(rf"(?P<whole>\d?){_SUP}(?P<above>\w+){_END}[/⁄]{_SUB}(?P<below>\w+){_END}")
 # [12], [3, 4], [citation needed] and [who?]; or the brackets and commas that are left of links.
 _CITATION = re.compile(r"(?:\[(?:[\d,–\- ]*+|(?=[^\]]*?[ ?])[^\[\]]++)\][, ]*+)++|(?=.*?[,\[(])[,–\- \[\]()]++")
+_VARIABLE = re.compile(r"[ (=+]?[A-Za-z]")
+_LONGEST_BARRED = 12
 _NOTE_NUMBERS = re.compile(r"\d{1,3}(?:[,–-] ?\d{1,3})*")
 # Raised only by custom: 1st, 2ème, Mme, nº, ™.
 _ORDINAL = re.compile(r"st|nd|rd|th|[eè]re?s?|[eè]mes?|ers|[ºª°]", re.IGNORECASE)
@@ -53,7 +56,9 @@ class InlineWriter:
             pieces[1::2] = [f"{_CODE}{code}{_CODE_END}" for code in pieces[1::2]]
             text = "".join(pieces)
         if _END in text:
-            text = _SCRIPT.sub(_script, _FRACTION.sub(_fraction, text) if _SUB in text else text)
+            text, written = _FRACTION.sub(_fraction, text) if _SUB in text else text, 1
+            while written and _END in text:
+                text, written = _SCRIPT.subn(_script, text)
         text = self.code(text)
         if _CODE in text:
             text = _INLINE_CODE.sub(self._inline_code, text.replace(_CODE_END + _CODE, ""))
@@ -120,15 +125,24 @@ def _fraction(found: re.Match[str]) -> str:
     return f"{found['whole']}{found['whole'] and ' '}{found['above']}/{found['below']}"
 
 
+def _under_bar(text: str, before: str) -> str:
+    """What a root covers; or a mean, a complement or recurring digits. A bar over a phrase is an ornament."""
+    if before.endswith("√"):
+        return text if text.isdigit() or len(text) == 1 else f"({text})"
+    is_notation = len(text) <= _LONGEST_BARRED and text.isalnum() and not (len(text) > 3 and text.isalpha())
+    return "".join(f"{char}\N{COMBINING OVERLINE}" for char in text) if is_notation else text
+
+
 def _script(found: re.Match[str]) -> str:
     """`2^n` and `x_{i+1}`, as TeX has them. Citation marks are left out."""
     script, before = found[2].strip(), found.string[max(found.start() - 2, 0) : found.start()]
+    if found[1] == _BAR:
+        return _under_bar(found[2], before)
     space = " " if found[2].endswith(" ") else ""
     is_raised, after = found[1] == _SUP, space or found.string[found.end() : found.end() + 1]
     follows_sentence = before[-1:] in tuple(".,;:!?”’。、") and not (before[:1].isdigit() and before[1:] in ".,")
-    if not script or (
-        is_raised and (_CITATION.fullmatch(script) or (follows_sentence and _NOTE_NUMBERS.fullmatch(script)))
-    ):
+    is_citation = _CITATION.fullmatch(script) and not _VARIABLE.fullmatch(before)
+    if not script or (is_raised and (is_citation or (follows_sentence and _NOTE_NUMBERS.fullmatch(script)))):
         return space
     is_small_print = len(script.split()) > 3 and not before.strip()
     if _SIGN.fullmatch(script) or is_small_print or (before[-1:].isdigit() and _ORDINAL.fullmatch(script)):

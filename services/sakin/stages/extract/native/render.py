@@ -13,16 +13,18 @@ from sakin.stages.extract.native.blocks import CODE_BYTES, CONTEXT, ELEMENT, TEX
 from sakin.stages.extract.native.context import PREFORMATTED
 from sakin.stages.extract.native.inline import InlineWriter, without_markers
 from sakin.stages.extract.native.names import TAG
+from sakin.stages.extract.native.numbering import item_marker
 from sakin.stages.extract.native.page import Page
 from sakin.stages.extract.native.places import QUOTE_DEPTH, UNNUMBERED
 from sakin.stages.extract.native.scanner import NAME, Table
-from sakin.stages.extract.native.text_runs import CODE_END, CODE_START
+from sakin.stages.extract.native.text_runs import CODE_END, CODE_START, LAST_MARKER, REPLACED_START
 from sakin.text.prose import fence_for, outside_formulas
 
 _BLOCK_COLUMNS = [TEXT_START, TEXT_END, ELEMENT, CONTEXT, CODE_BYTES]
 _DEEPEST_NESTING, _NEARLY_ALL = 8, 0.8
 _MAY_BE_A_LINE = (TAG["div"], TAG["p"])
 _READS_AS_MARKDOWN = re.compile(r"^(?=#{1,6} |```|~~~)", re.MULTILINE)
+_MAY_NEED_WRITING = bytes(range(REPLACED_START, LAST_MARKER + 1)) + b"\\[$#`~"
 _EDIT_LINK = re.compile(r" ?\[ ?(?:edit|edit source|edit \| edit source|編集|bearbeiten|modifier|编辑) ?\]\Z", re.I)
 _CODE_START, _CODE_END = chr(CODE_START), chr(CODE_END)
 _ONLY_CODE = re.compile(f"(?:{_CODE_START}[^{_CODE_END}]*{_CODE_END}\\s*)+")
@@ -96,7 +98,15 @@ class _Writer:
         return self._inline.prose(self._raw(block)).strip(" \n")
 
     def _paragraphs(self, blocks: list[Block]) -> Iterator[str]:
-        return map(self._paragraph, blocks)
+        for block in blocks:
+            # Most blocks are bare paragraphs, with nothing in them to write out or to escape.
+            is_bare = not (block.heading_level or block.item or block.quote_depth)
+            raw = self._source[block.start : block.end]
+            if is_bare and len(raw.translate(None, _MAY_NEED_WRITING)) == len(raw) and (raw := raw.strip(b" \n")):
+                self._previous = block
+                yield "\n\n" + raw.decode(errors="replace")
+            else:
+                yield self._paragraph(block)
 
     def _paragraph(self, block: Block, text: str | None = None) -> str:
         """With the line break or blank line that parts it from the block before."""
@@ -122,8 +132,8 @@ class _Writer:
         deepest = self._depth + 1 if previous.item and previous.outer_list == block.outer_list else 1
         self._depth = max(min(block.list_depth, deepest, _DEEPEST_NESTING), 1)
         indent = "    " * (self._depth - 1)
-        marker = "- " if block.ordinal <= UNNUMBERED else f"{block.ordinal}. "
-        inner = indent + " " * len(marker)
+        marker = "- " if block.ordinal <= UNNUMBERED else item_marker(self._page, block.item, block.ordinal)
+        inner = indent + " " * (marker.index(" ") + 1)
         is_begun = block.item <= previous.item and previous.outer_list == block.outer_list
         return (inner if is_begun else indent + marker) + text.replace("\n", "\n" + inner)
 
@@ -135,10 +145,13 @@ class _Writer:
         texts = [fences.tidied(without_markers(self._inline.code(self._raw(block))) or " ") for block in blocks]
         if len(texts) > 1 and texts[0] and fences.is_gutter(texts[0]) and texts[0].count("\n") == texts[1].count("\n"):
             blocks, texts = blocks[1:], texts[1:]
-        for is_line, run in groupby(zip(blocks, texts, strict=True), lambda pair: "\n" not in pair[1]):
+        for is_line, run in groupby(zip(blocks, texts, strict=True), lambda pair: self._is_one_line_of_more(*pair)):
             pairs = list(run)
             for block, code in [(pairs[0][0], "\n".join(text for _, text in pairs))] if is_line else pairs:
-                yield self._fenced(block, code) if code.strip() else ""
+                yield self._fenced(block, code) if code.strip() and not fences.is_prompt(code) else ""
+
+    def _is_one_line_of_more(self, block: Block, code: str) -> bool:
+        return "\n" not in code and not (block.context & PREFORMATTED and fences.is_whole(self._page, block.element))
 
     def _fenced(self, block: Block, code: str) -> str:
         language = fences.language_of(self._page, block.element)

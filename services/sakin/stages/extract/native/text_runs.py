@@ -9,7 +9,7 @@ from sakin.text.compiler import compiled, compiled_leaf
 
 # Control characters stand for markup in a block's text, until `inline.py` writes it out. A page's own are dropped.
 # The row of a replaced element stands between the first two, in decimal.
-REPLACED_START, REPLACED_END, CODE_START, CODE_END, SUP_START, SUB_START, SCRIPT_END = range(1, 8)
+REPLACED_START, REPLACED_END, CODE_START, CODE_END, SUP_START, SUB_START, BAR_START, SCRIPT_END = range(1, 9)
 LAST_MARKER = SCRIPT_END
 
 SPACE, NEWLINE, _TAB, _RETURN, _ZERO = b" \n\t\r0"
@@ -25,13 +25,13 @@ def _is_wide(char: int) -> bool:
 
 
 @compiled_leaf
-def _may_be_mojibake(text: Bytes, size: int, block_start: int, following: int) -> bool:
+def _may_be_mojibake(text: Bytes, size: int, block_start: int, following: Bytes) -> bool:
     """Whether a hard space here could be part of misread UTF-8, as after `Â`. Its repair needs that very character."""
     at = size - 1
     while at >= max(block_start, size - 8) and text[at] >= 0x80:
         if text[at] == _LATIN_1_LETTER:
             # A small letter such as é begins three bytes, so the hard space cannot be their end.
-            return at < size - 2 or text[at + 1] < _FIRST_SMALL_LETTER or following >= 0x80
+            return at < size - 2 or text[at + 1] < _FIRST_SMALL_LETTER or (len(following) > 0 and following[0] >= 0x80)
         at -= 1
     return False
 
@@ -56,7 +56,7 @@ def append_flowing(page: Bytes, at: int, end: int, text: Bytes, size: int, block
             at += 1
         if char == _HARD_SPACE and in_code:
             size = write_char(text, size, SPACE)
-        elif char <= SPACE or (char == _HARD_SPACE and not _may_be_mojibake(text, size, block_start, page[min(at, end - 1)] * (at < end))):
+        elif char <= SPACE or (char == _HARD_SPACE and not _may_be_mojibake(text, size, block_start, page[at:end])):
             joins = (
                 (wrapped or char == NEWLINE)
                 and _is_wide(previous)
@@ -77,7 +77,7 @@ def append_verbatim(page: Bytes, at: int, end: int, text: Bytes, size: int, has_
         char, at = read_char(page, at, end) if has_entities else read_utf8(page, at, end)
         if char == _RETURN and not (at < end and page[at] == NEWLINE):
             char = NEWLINE
-        if char == _HARD_SPACE and not _may_be_mojibake(text, size, 0, page[min(at, end - 1)] * (at < end)):
+        if char == _HARD_SPACE and not _may_be_mojibake(text, size, 0, page[at:end]):
             char = SPACE
         if char >= SPACE or char in (NEWLINE, _TAB):
             size = write_char(text, size, char)
