@@ -38,7 +38,7 @@ SHARE_USED = 0.7
 FEWEST_WEB_LINES = 100
 FINEWEB_STOP_WORDS, PROSE_STOP_WORDS, COMMON_TRIGRAMS = 12, 30, 1500
 LEAST_FIT = 0.75  # of the language's median
-LEAST_TELLING_FIT = 0.3  # a script of many characters has no few trigrams that cover it
+LEAST_TELLING_FIT = 0.5  # a script of many characters has no few trigrams that cover it
 NOT_IN_UNICODE = ("my",)  # NTREX's Burmese is in the Zawgyi encoding
 JAPANESE = {"japanese_marks": True}
 # In text that is nothing like a language's prose, its stop words are at most this share as common.

@@ -23,8 +23,8 @@ extract:
 language:
   model: null
   keep: [ja]
-  min_score: 0.85
-  sample_size: 300
+  min_score: 0.65
+  sample_size: 1000
   first_sample_size: 50
   prose_only: true
   drop_early: true
@@ -51,7 +51,7 @@ quality:
   max_repeated_9gram_share: null
   max_repeated_10gram_share: 0.25
   rule_set: japanese_prose
-  min_japanese_characters: 80
+  min_japanese_characters: 40
   min_japanese_share: null
   min_hiragana_share: 0.1
   max_katakana_share: null
@@ -88,7 +88,7 @@ safety:
   classifiers: {}
   vote: null
 score:
-  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.4, model: null}
+  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.12, model: null}
   scorers: {}
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]

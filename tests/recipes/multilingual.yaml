@@ -67,7 +67,7 @@ quality:
   min_words: 50
   max_words: null
   min_mean_word_length: null
-  max_mean_word_length: null
+  max_mean_word_length: 30.0
   max_hash_ratio: null
   max_ellipsis_ratio: null
   max_bullet_line_share: null
@@ -124,7 +124,7 @@ safety:
   classifiers: {}
   vote: null
 score:
-  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.4, model: null}
+  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.12, model: null}
   scorers: {}
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret, address]
@@ -157,13 +157,14 @@ overrides:
   unspaced:
     when:
       script: [Hani, Hira, Kana, Jpan, Hans, Hant, Thai, Laoo, Khmr, Mymr, Tibt]
-    quality: {max_repeated_5gram_share: 0.44}
+    quality: {max_repeated_5gram_share: 0.49}
   ace:
     when:
       language: [ace]
+      script: [Latn]
     quality:
       min_words: 46
-      max_repeated_5gram_share: 0.57
+      max_repeated_5gram_share: 0.62
       min_letter_share: 0.69
       stop_word_list: [nyang, nyan, bak, na, dan, keu, di, nibak, lam, ngon, ka, blah, ureuëng, nakeuh, lé, kheueh, hana,
         awaknyan, nyoe, deungon, saboh, nan, jih, teuma, that, ubak, le, gobnyan, laju, u]

@@ -57,7 +57,7 @@ quality:
   min_words: 50
   max_words: null
   min_mean_word_length: null
-  max_mean_word_length: null
+  max_mean_word_length: 30.0
   max_hash_ratio: null
   max_ellipsis_ratio: null
   max_bullet_line_share: null
@@ -114,7 +114,7 @@ safety:
   classifiers: {}
   vote: null
 score:
-  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.4, model: null}
+  content: {enabled: true, min_quality_score: 0.32, max_adult_score: 0.12, model: null}
   scorers: {}
 pii:
   kinds: [email, phone, ip, card, iban, ssn, my_number, secret]

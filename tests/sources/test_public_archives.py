@@ -12,8 +12,8 @@ ARCHIVES = {
     "dolma-sample-0001.warc.gz": (15, "AI2", None),
     "resiliparse-clipped.warc.gz": (0, None, "offset 0: the gzip data is cut off"),
     "resiliparse-clueweb-quirk.warc.gz": (29, "ブラウニー", None),
-    "resiliparse-warcfile.warc.gz": (16, "the", None),
-    "warcio-example-iana.org-chunked.warc": (1, "global coordination of the DNS Root", None),
+    "resiliparse-warcfile.warc.gz": (13, "the", None),  # and three pages that are only menus
+    "warcio-example-iana.org-chunked.warc": (1, "Management of the DNS Root Zone", None),
     "warcio-example-resource.warc.gz": (1, "illustrative examples", None),
     "warcio-example-space-in-target-uri.warc.gz": (0, None, "reads none of it"),
     "warcio-example-space-in-url.arc": (0, None, "ARC file"),

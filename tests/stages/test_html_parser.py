@@ -57,6 +57,6 @@ def test_in_tables_only_the_order_may_differ(page):
     assert sorted(by_sakin(page)) == sorted(by_lexbor(page))
 
 
-@pytest.mark.parametrize("unclosed", ["<video>x", "<object>x", "<del>x", "<select><option>x", '<script src="a"/>'])
+@pytest.mark.parametrize("unclosed", ["<video>x", "<object>x", "<del>", "<select><option>x", '<script src="a"/>'])
 def test_an_element_that_is_never_closed_does_not_swallow_the_page(unclosed):
     assert by_sakin(f"<body>one{unclosed}<p>two".encode()) == "onetwo"

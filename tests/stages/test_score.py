@@ -102,7 +102,15 @@ def test_a_hub_classifier_and_regressor_give_what_the_library_does_in_any_batch(
     scorers = {"liked": {"kind": "transformer", "model": hub(CLASSIFIER), "max_tokens": 64}}
     scorers["relevance"] = {"kind": "transformer", "model": hub(REGRESSOR), "max_tokens": 64}
     source = write_jsonl(tmp_path / "rows.jsonl", texts)
-    done = cli("run", source, "-o", out, "--only=score", f"--set=score.scorers={json.dumps(scorers)}")
+    done = cli(
+        "run",
+        source,
+        "-o",
+        out,
+        "--only=score",
+        "--set=score.content.enabled=false",
+        f"--set=score.scorers={json.dumps(scorers)}",
+    )
     assert done.returncode == 0, done.stderr
     rows = kept(out / "default")
     for name, model, options in (("liked", CLASSIFIER, {}), ("relevance", REGRESSOR, {"function_to_apply": "none"})):

@@ -2,14 +2,14 @@
 # and HPLT's excerpts (MIT).
 overrides:
   unspaced: {when: {script: [Hani, Hira, Kana, Jpan, Hans, Hant, Thai, Laoo, Khmr, Mymr, Tibt]}, as_default: true, quality: {max_repeated_5gram_share: 0.49}}
-  ace: {when: {language: ace}, as_default: true, quality: {min_words: 46, max_repeated_5gram_share: 0.62, min_letter_share: 0.69, stop_word_list: [nyang, nyan, bak, na, dan, keu, di, nibak, lam, ngon, ka, blah, ureuëng, nakeuh, lé, kheueh, hana, awaknyan, nyoe, deungon, saboh, nan, jih, teuma, that, ubak, le, gobnyan, laju, u]}}
+  ace: {when: {language: ace, script: [Latn]}, as_default: true, quality: {min_words: 46, max_repeated_5gram_share: 0.62, min_letter_share: 0.69, stop_word_list: [nyang, nyan, bak, na, dan, keu, di, nibak, lam, ngon, ka, blah, ureuëng, nakeuh, lé, kheueh, hana, awaknyan, nyoe, deungon, saboh, nan, jih, teuma, that, ubak, le, gobnyan, laju, u]}}
   ace_checks: {when: {language: ace}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.65}}
   af: {when: {language: af}, as_default: true, quality: {min_words: 50, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.07, stop_word_list: [die, en, van, het, n, is, in, wat, te, om, vir, met, op, nie, se, dat, dit, word, as, sy, aan, deur, hulle, kan, hy, by, na, sal, oor, was]}}
   af_checks: {when: {language: af}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.67}}
   ak: {when: {language: ak}, as_default: true, quality: {min_words: 58, max_repeated_5gram_share: 0.46, min_letter_share: 0.68, min_stop_word_share: 0.06, stop_word_list: [a, 'no', na, ne, sɛ, wɔ, mu, so, ho, wɔn, bi, yɛ, de, yi, ma, me, hɔ, saa, nyinaa, nea, wo, yɛn, mɔɔ, ase, la, nso, nti, se, ka, kɛ]}}
   ak_checks: {when: {language: ak}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.68}}
   am: {when: {language: am}, as_default: true, quality: {min_words: 39, max_repeated_5gram_share: 0.45, min_letter_share: 0.69, stop_word_list: [ላይ, እና, ነው, ጋር, ወደ, ግን, ውስጥ, ነው፡፡, ነገር, ጊዜ, ነው።, እንደ, አንድ, ቤት, ይህ, በዚህ, ደግሞ, ሲሆን, በኋላ, ያለው, ነበር፡፡, ሰዎች, እስከ, ቀን, ሁኔታ, ብቻ, በጣም, ዓመት, ሰው, በፊት]}}
-  am_checks: {when: {language: am}, as_default: true, language: {min_text_length: 200, min_trigram_fit: 0.32}}
+  am_checks: {when: {language: am}, as_default: true, language: {min_text_length: 200}}
   ar: {when: {language: ar}, as_default: true, quality: {min_words: 42, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.03, stop_word_list: [في, من, على, أن, إلى, عن, التي, ما, هذا, مع, لا, بعد, هذه, أو, الذي, و, ذلك, يوم, لم, إن, كل, كان, هو, بعض, قد, المتحدة, خلال, حيث, بين, تم]}}
   as: {when: {language: as}, as_default: true, quality: {min_words: 45, max_repeated_5gram_share: 0.46, min_letter_share: 0.7, min_stop_word_share: 0.02, stop_word_list: [আৰু, এই, কৰা, কৰি, পৰা, হয়, বাবে, যে, হৈ, কৰে, এটা, হৈছে, বুলি, এক, থকা, মই, কৰিছে, মোৰ, হোৱা, কোনো, বা, কৰাৰ, কথা, কৰিব, লগতে, নাই, লৈ, কৰিবলৈ, ডেস্ক, দিয়া]}}
   as_checks: {when: {language: as}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.52}}
@@ -153,7 +153,7 @@ overrides:
   kn: {when: {language: kn}, as_default: true, quality: {min_words: 38, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, stop_word_list: [ಮತ್ತು, ಎಂದು, ಈ, ಅವರು, ಬಗ್ಗೆ, ಒಂದು, ಹಾಗೂ, ಆದರೆ, ಅವರ, ಮೇಲೆ, ನಂತರ, ಇದು, ತಮ್ಮ, ನಾನು, ಹೇಳಿದರು., ತನ್ನ, ನಾವು, ಎಂಬ, ಹೆಚ್ಚು, ನಲ್ಲಿ, ನಮ್ಮ, ಮೂಲಕ, ನನ್ನ, ಆ, ಹೊಸ, ಅಥವಾ, ಕಳೆದ, ವರ್ಷ, ಅನ್ನು, ಅದು]}}
   kn_checks: {when: {language: kn}, as_default: true, language: {min_text_length: 310, min_trigram_fit: 0.53}}
   ko: {when: {language: ko}, as_default: true, quality: {min_words: 35, max_repeated_5gram_share: 0.45, min_letter_share: 0.66, stop_word_list: [수, 이, 있는, 있다, 한, 그, 대한, 있습니다, 더, 및, 대해, 말했다, 것으로, 위해, 등, 그는, 것을, 다른, 때문에, 것은, 하는, 많은, 가장, 것이, 중, 지난, 위한, 그러나, 함께, 것이다]}}
-  kr: {when: {language: kr}, as_default: true, quality: {min_words: 60, max_repeated_5gram_share: 0.48, min_letter_share: 0.68, min_stop_word_share: 0.04, stop_word_list: [a, ka, kə, na, ta, nə, kɨ, tə, tɨ, e, ma, ba, i, ŋga, lə, je, ci, ha, aye, kadɨ, ə, hay, da, nakə, wu, be, ra, ndo, də, mə]}}
+  kr: {when: {language: kr, script: [Latn]}, as_default: true, quality: {min_words: 60, max_repeated_5gram_share: 0.48, min_letter_share: 0.68, min_stop_word_share: 0.04, stop_word_list: [a, ka, kə, na, ta, nə, kɨ, tə, tɨ, e, ma, ba, i, ŋga, lə, je, ci, ha, aye, kadɨ, ə, hay, da, nakə, wu, be, ra, ndo, də, mə]}}
   kr_checks: {when: {language: kr}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.66}}
   ku: {when: {language: ku, script: [Latn]}, as_default: true, quality: {min_words: 52, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.05, stop_word_list: [û, ku, ji, li, bi, de, di, xwe, bo, ya, ser, jî, ye, vê, wê, ew, re, e, got, yên, a, wan, ber, ve, kir, bû, ev, wî, dê, da]}}
   ku_checks: {when: {language: ku}, as_default: true, language: {min_text_length: 300, min_trigram_fit: 0.64}}
@@ -196,7 +196,7 @@ overrides:
   mg_checks: {when: {language: mg}, as_default: true, language: {min_text_length: 390, min_trigram_fit: 0.71}}
   mi: {when: {language: mi}, as_default: true, quality: {min_words: 65, max_repeated_5gram_share: 0.47, min_letter_share: 0.7, min_stop_word_share: 0.09, stop_word_list: [te, i, ki, o, e, ngā, a, me, ana, ka, he, atu, ko, mai, ia, mō, ā, roto, kia, mahi, tētahi, ai, hoki, ake, tau, tēnei, hei, nei, nui, mea]}}
   mi_checks: {when: {language: mi}, as_default: true, language: {min_text_length: 310, min_trigram_fit: 0.7}}
-  min: {when: {language: min}, as_default: true, quality: {min_words: 42, max_repeated_5gram_share: 0.65, min_letter_share: 0.67, stop_word_list: [di, dan, nan, jo, dari, pos, tu, lah, yang, dalam, ka, den, dek, adolah, ini, of, ado, pado, tak, bahaso, ko, sumber, atau, ni, indak, juo, suku, dapek, dengan, dio]}}
+  min: {when: {language: min, script: [Latn]}, as_default: true, quality: {min_words: 42, max_repeated_5gram_share: 0.65, min_letter_share: 0.67, stop_word_list: [di, dan, nan, jo, dari, pos, tu, lah, yang, dalam, ka, den, dek, adolah, ini, of, ado, pado, tak, bahaso, ko, sumber, atau, ni, indak, juo, suku, dapek, dengan, dio]}}
   min_checks: {when: {language: min}, as_default: true, language: {min_text_length: 290, min_trigram_fit: 0.67}}
   mk: {when: {language: mk}, as_default: true, quality: {min_words: 48, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.06, stop_word_list: [на, и, во, се, од, за, да, со, е, дека, го, што, како, ја, ги, не, ќе, тоа, а, до, но, кои, година, по, кој, има, тој, беше, може, или]}}
   mk_checks: {when: {language: mk}, as_default: true, language: {min_text_length: 300, min_trigram_fit: 0.65}}
@@ -301,7 +301,7 @@ overrides:
   tg_checks: {when: {language: tg}, as_default: true, language: {min_text_length: 350, min_trigram_fit: 0.56}}
   th: {when: {language: th}, as_default: true, quality: {min_words: 190, max_repeated_5gram_share: 0.67, min_letter_share: 0.7, min_stop_word_share: 0.15, stop_word_list: [า, น, อ, เ, ง, ก, ร, ม, ย, ะ, ว, ล, บ, ค, แ, ห, ด, ส, ป, จ, ที่, ใ, ท, ไ, ต, ำ, ข, พ, โ, ด้]}}
   ti: {when: {language: ti}, as_default: true, quality: {min_words: 43, max_repeated_5gram_share: 0.45, min_letter_share: 0.69, min_stop_word_share: 0.04, stop_word_list: [ኣብ, ናይ, ካብ, እቲ, ድማ, እዚ, እዩ, ናብ, እዩ።, ምስ, ዘሎ, ከም, ግን, ነቲ, ድሕሪ, ሰባት, ግዜ, ሓደ, ኣብዚ, ዓመት, ልዕሊ, ኣብቲ, ብዛዕባ, ሃገር, እቶም, ቤት, ሰብ, ክሳብ, ናይቲ, ህዝቢ]}}
-  ti_checks: {when: {language: ti}, as_default: true, language: {min_text_length: 200, min_trigram_fit: 0.34}}
+  ti_checks: {when: {language: ti}, as_default: true, language: {min_text_length: 200}}
   tk: {when: {language: tk, script: [Latn]}, as_default: true, quality: {min_words: 45, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.03, stop_word_list: [we, bilen, üçin, hem, bir, öz, da, nji, diýip, ol, bolsa, bu, iň, de, aýtdy, bolan, bolup, barada, onuň, şeýle, güni, ýöne, boýunça, şol, görä, etdi, ýaly, köp, tarapyndan, ýa]}}
   tk_checks: {when: {language: tk}, as_default: true, language: {min_text_length: 340, min_trigram_fit: 0.62}}
   tl: {when: {language: tl}, as_default: true, quality: {min_words: 54, max_repeated_5gram_share: 0.45, min_letter_share: 0.7, min_stop_word_share: 0.08, stop_word_list: [sa, ng, ang, na, mga, at, ay, isang, ni, ito, para, may, si, hindi, kung, noong, mula, kanyang, siya, o, pa, niya, pag, nang, bilang, nito, pang, dahil, mas, rin]}}

@@ -164,7 +164,8 @@ class _Writer:
 
     def _table(self, blocks: list[Block]) -> Iterator[str]:
         columns = {column: number for number, column in enumerate(sorted({block.column for block in blocks}))}
-        if len(columns) == 1:
+        is_numbered_code = len(blocks) == 2 and all(block.context & PREFORMATTED for block in blocks)
+        if len(columns) == 1 or (is_numbered_code and self._raw(blocks[0]) == "1"):
             yield from self._runs([block._replace(table=0) for block in blocks])
             return
         rows: dict[int, list[list[str]]] = {}  # each cell with its blocks
