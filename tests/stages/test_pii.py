@@ -127,6 +127,21 @@ def test_a_heading_tells_what_the_digits_below_it_are(table, masked):
     assert masker().mask(table.format(*masked)) == table.format(*(f"[{marker}]" for marker in masked.values()))
 
 
+@pytest.mark.parametrize(
+    ("text", "masked"),
+    [
+        ("窓口（TEL03-4827-3165FAX03-4827-3166）まで", "窓口（TEL[PHONE]FAX[PHONE]）まで"),
+        ("Phone312-555-0147Email us", "Phone[PHONE]Email us"),
+        ("He paid with 4111.1111.1111.1111.", "He paid with [CARD]."),
+        ("Pay DE89.3704.0044.0532.0130.00. Thanks.", "Pay [IBAN]. Thanks."),
+        ("Part AB312-555-0147 needs the driver 31.0.101.45.", None),
+        ("Start the server.\n\n#### 17.7.5.2. Compiling", None),
+    ],
+)
+def test_numbers_with_dots_or_against_their_label(text, masked):
+    assert masker().mask(text) == (masked or text)
+
+
 def test_kinds_can_be_chosen_and_are_counted():
     text = "a@example.com and b@example.com, or +44 20 7946 0958"
     assert outcome(text, "pii", kinds="phone") == "a@example.com and b@example.com, or [PHONE]"

@@ -11,9 +11,12 @@ from sakin.stages.pii.labels import label, lead_in
 from sakin.stages.pii.tables import Headed, Heading
 from sakin.stages.pii.window import Span, Window
 
+# Words that people set against a number without a space, as in TEL03-4827-3165FAX03-4827-3166.
+_TOUCHING_LABELS = ("tel", "fax", "phone", "mobile", "mob", "cell", "call", "whatsapp", "card", "ssn", "mail", "email")
+_AFTER_LABEL = "|".join(f"(?<=(?i:{word}))" for word in _TOUCHING_LABELS)
 # Not a piece of a longer code, a decimal or a UUID.
-NUMBER_START = r"(?:(?<![a-zA-Z\d])|(?<=\\[nrt]))(?<!\d[.,])(?<!\d-)"
-NUMBER_END = r"(?![a-zA-Z\d]|[.,-]\d)"
+NUMBER_START = rf"(?:(?<![a-zA-Z\d])|(?<=[a-zA-Z])(?:(?<=\\[nrt])|{_AFTER_LABEL}))(?<!\d[.,])(?<!\d-)"
+NUMBER_END = rf"(?:(?![a-zA-Z\d]|[.,-]\d)|(?=(?i:{'|'.join(_TOUCHING_LABELS)})))"
 _CODES = "isbn|issn|ean|upc|gtin|sku|doi|imei|uuid|invoice|tracking|serial|part|model|patent|ts|timestamp"
 _JAPANESE_CODES = "注文番号|伝票番号|追跡番号|型番|品番"
 # A telling format such as 415-555-2671 is overruled only by a clear label; bare digits by a vague one too.
@@ -25,7 +28,7 @@ def _number(pattern: str) -> re.Pattern[str]:
     return re.compile(f"{NUMBER_START}(?:{pattern}){NUMBER_END}", re.ASCII)
 
 
-_CARD = _number(r"\d{12,19}|\d{4}([ -])\d{6}\1\d{4,5}|\d{4}([ -])\d{4}\2\d{4}\2\d{1,4}")
+_CARD = _number(r"\d{12,19}|\d{4}([ .-])\d{6}\1\d{4,5}|\d{4}([ .-])\d{4}\2\d{4}\2\d{1,4}")
 _LAST_GROUP = re.compile(r"[ -]\d{3}(?!\d)")
 _ISSUED = re.compile(
     r"4\d{15}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[0689]\d{12}"  # the large networks
@@ -39,9 +42,9 @@ _MY_NUMBER = _number(r"\d{4}([ -]?)\d{4}\1\d{4}")
 _MY_NUMBER_NAMES = "my[ _]?number|individual number", "マイナンバー|個人番号"
 _MY_NUMBER_WORDS, _MY_NUMBER_HEADING = label(*_MY_NUMBER_NAMES), Heading(*_MY_NUMBER_NAMES)
 _KANA = re.compile("[ぁ-ヶ]")
-_IBAN = re.compile(r"[a-zA-Z]{2}\d{2}(?:[ -]?[a-zA-Z\d]){11,30}", re.ASCII)
-_IBAN_DIGITS = {ord("A") + at: str(10 + at) for at in range(26)} | dict.fromkeys(b" -", "")
-_IBAN_GROUP_END = re.compile(r"(?<=[^ -])(?:[ -]|\Z)")
+_IBAN = re.compile(r"[a-zA-Z]{2}\d{2}(?:[ .-]?[a-zA-Z\d]){11,30}", re.ASCII)
+_IBAN_DIGITS = {ord("A") + at: str(10 + at) for at in range(26)} | dict.fromkeys(b" .-", "")
+_IBAN_GROUP_END = re.compile(r"(?<=[^ .-])(?:[ .-]|\Z)")
 
 
 def cards(window: Window) -> Iterator[Span]:

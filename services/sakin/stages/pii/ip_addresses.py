@@ -11,7 +11,8 @@ _IPV4 = re.compile(r"(?<![a-zA-Z\d])(?<!\d\.)(?<!\b[a-zA-Z]\.)\d{1,3}(?:\.\d{1,3
 _IPV6 = re.compile(r"(?<![a-zA-Z\d])[23][\da-fA-F]{3}(?::[\da-fA-F]{0,4}){2,7}(?:\.\d{1,3}){0,3}(?![a-zA-Z\d])")
 _NUMBERING = lead_in(
     "v|ver|versions?|release|build|firmware|revision|rev|sections?|sec|chapter|clause|paragraph|figure|fig|table|"
-    "article|annex|appendix|step|oid|ec|firefox|chrome|chromium|edge|safari|opera|windows|android|ios|kernel",
+    "article|annex|appendix|step|oid|ec|firefox|chrome|chromium|edge|safari|opera|windows|android|ios|kernel|"
+    "drivers?|bios|sdk|jdk|patch|hotfix|runtime|plugin|assembly",
     "§|バージョン|第|==|>=",
     gap=4,
 )
@@ -21,6 +22,7 @@ _NETWORK = lead_in(
     "connect(?:ed|ing|ion)?|logged|login|requests?",
     "アドレス|サーバ|接続",
 )
+_HEADING = re.compile(r"(?:\A|\n)#{1,6} \Z")
 _LARGEST_SECTION = 30
 
 
@@ -40,6 +42,8 @@ def ipv4_addresses(window: Window) -> Iterator[Span]:
         # Numbering keeps to small figures, but seldom doubles them as 8.8.4.4 does.
         small = max(octets) <= _LARGEST_SECTION and (octets[0], octets[2]) != (octets[1], octets[3])
         doubtful = small or octets[2:] == [0, 0]
+        if small and window.follows(_HEADING, match.start()):
+            continue
         if not doubtful or window.follows(_NETWORK, match.start()):
             yield window.span("ip", *match.span())
 
