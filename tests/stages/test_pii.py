@@ -142,6 +142,11 @@ def test_numbers_with_dots_or_against_their_label(text, masked):
     assert masker().mask(text) == (masked or text)
 
 
+def test_a_password_below_its_name_is_masked():
+    assert masker().mask("Password\n\nhunter2hunter9\n\nUser\n\nann") == "Password\n\n[SECRET]\n\nUser\n\nann"
+    assert masker().mask(text := "Password\n\nRequired\n\nPassword\n\nUse 12 letters.") == text
+
+
 def test_kinds_can_be_chosen_and_are_counted():
     text = "a@example.com and b@example.com, or +44 20 7946 0958"
     assert outcome(text, "pii", kinds="phone") == "a@example.com and b@example.com, or [PHONE]"

@@ -26,6 +26,8 @@ _PASSWORD = re.compile(
 )
 # As the reader of tables sets a row. Without a digit it may be a type: `user: string; password: string`.
 _PASSWORD_CELL = re.compile(r"; (?:\w{1,20} )?(?i:passw(?:or)?d): (?=[^\s;]{0,63}\d)([^\s;]{4,64}+)(?![^;\n])")
+# As a page's list of terms comes out: the name, and then one word with a letter and a digit on a line of its own.
+_PASSWORD_BELOW = re.compile(r"(?im)^passw(?:or)?d:?\n\n?(?=\S{0,63}\d)(?=\S{0,63}[a-z])([!-~]{6,64}+)$")
 _ASSIGNED_TO = re.compile(
     r"(?:(?:(?:api|access|secret|private|account|auth)[ _-]?key|secret|token|passw(?:or)?d)"
     rf"{_IS_SET_TO}|bearer\s|authorization: basic\s)\Z",
@@ -63,7 +65,8 @@ def tokens(window: Window) -> Iterator[Span]:
 
 def passwords(text: str) -> Iterator[Span]:
     """They are often too short to be candidates."""
-    yield from (Span(*cell.span(1), "secret") for cell in _PASSWORD_CELL.finditer(text))
+    for pattern in (_PASSWORD_CELL, _PASSWORD_BELOW):
+        yield from (Span(*match.span(1), "secret") for match in pattern.finditer(text))
     for match in _PASSWORD.finditer(text):
         if len(_SWITCH.findall(match[1])) >= _FEWEST_PASSWORD_SWITCHES:
             yield Span(*match.span(1), "secret")
