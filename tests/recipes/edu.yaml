@@ -129,7 +129,7 @@ score:
       keep: []
     edu:
       enabled: true
-      min: 3.0
+      min: 2.5
       max: null
       languages: []
       label: []

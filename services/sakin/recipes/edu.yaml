@@ -14,7 +14,7 @@ score:
     edu:
       kind: transformer
       model: hf://HuggingFaceFW/fineweb-edu-classifier
-      min: 3
+      min: 2.5  # FineWeb-Edu rounds the score, and then asks for 3
 decontam:
   benchmarks:
     - hf://datasets/openai/gsm8k/main/test-*
