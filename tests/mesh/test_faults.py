@@ -21,7 +21,7 @@ def test_kills_restarts_and_rewinds_change_nothing(mesh, crawl, kafka, redis_ser
     listing = crawl(files=24, pages=80)
     expected = sakin.run(listing, out)
     # Slow enough to be under way throughout; holding ingest back keeps every service at work until the end.
-    fragile(mesh, seconds=0.03)
+    fragile(mesh, seconds=0.08)
     mesh.settings |= {"max_lag": 8, "partitions": 3}
     names = [
         "ingest",
