@@ -40,6 +40,9 @@ FINEWEB_STOP_WORDS, PROSE_STOP_WORDS, COMMON_TRIGRAMS = 12, 30, 1500
 LEAST_FIT = 0.75  # of the language's median
 LEAST_TELLING_FIT = 0.5  # a script of many characters has no few trigrams that cover it
 NOT_IN_UNICODE = ("my",)  # NTREX's Burmese is in the Zawgyi encoding
+# Limits that fail on a language's older spelling: Ethiopic with `፡` between its words, and Greek with all its accents.
+_BY_WORDS = dict.fromkeys(("min_words", "max_mean_word_length", "min_stop_word_share"))
+WAIVED = {"am": _BY_WORDS, "ti": _BY_WORDS, "el": {"min_stop_word_share": None}}
 JAPANESE = {"japanese_marks": True}
 # In text that is nothing like a language's prose, its stop words are at most this share as common.
 LEAST_STOP_WORDS, LEAST_TELLING_SHARE = 0.2, 0.02
@@ -217,7 +220,7 @@ def main() -> None:
             words_per_word = float(in_news["words"].mean() / english_news["words"].mean())
             limits = fineweb_limits(in_news, english_news, words_per_word) | {"stop_word_list": news_words}
             fineweb[language] = {"when": condition(language, news), "as_default": True, "quality": limits}
-        limits = prose_limits(ours, english, words_per_word) | {"stop_word_list": words}
+        limits = prose_limits(ours, english, words_per_word) | WAIVED.get(language, {}) | {"stop_word_list": words}
         prose[language] = {"when": condition(language, files), "as_default": True, "quality": limits}
         if language not in LARGE:
             length = ProseSettings().min_words * letters_per_word * words_per_word
