@@ -108,7 +108,7 @@ class Preparation:
 
 
 def _given(settings: Any) -> Any:
-    """Without what is off, as a setting is that is newer than a stored spec."""
+    """Leaves out unset settings, so that a spec stored before they existed still compares equal."""
     if isinstance(settings, dict):
         return {key: _given(value) for key, value in settings.items() if value is not None}
     return list(map(_given, settings)) if isinstance(settings, list) else settings

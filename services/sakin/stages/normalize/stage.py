@@ -71,13 +71,13 @@ class NormalizeStage(Stage[NormalizeSettings]):
         # First, because mojibake is partly made of control characters and soft hyphens.
         if settings.repair_mojibake and not text.isascii() and may_hold_mojibake(chars):
             repaired = repair_mojibake(text)
-            # If only its code has any, a text is showing mojibake, and has not suffered it.
+            # Mojibake that stands only in code is an example, and stays.
             is_example = repaired != text and "`" in text and outside_code(text, repair_mojibake) == text
             text = text if is_example else repaired
         if text is not given or kinds_within(kinds, 0, len(kinds)) & INVISIBLE:
             text = _remove_invisible(text)
         plain = remove_markup(text, tags=settings.remove_tags, entities=settings.decode_entities)
-        # What is left after extraction, the page showed. A page about markup meant to.
+        # Tags that survive extraction were visible on the page. On a page about markup they are examples, and stay.
         if plain is not text and not (is_extracted and _NAMES_MARKUP.search(text)):
             text = _remove_invisible(plain)  # an entity may have stood for one
         if settings.remove_stray_joiners and ("\u200c" in text or "\u200d" in text):

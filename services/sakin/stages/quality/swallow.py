@@ -13,7 +13,7 @@ from sakin.stages.quality.settings import NGRAM_REASONS, RepetitionLimits
 from sakin.stages.quality.swallow_signals import SIGNALS, measure
 from sakin.text.characters import classify
 from sakin.text.compatibility import nfkc
-from sakin.text.prose import Prose, prose_of
+from sakin.text.prose import prose_of
 
 _FOOTER_LINES, _FOOTER_SHARE = 10, 0.3
 
@@ -103,13 +103,14 @@ class SwallowStage(RuleSet[SwallowSettings]):
     def judge(self, document: Document) -> Verdict:
         segments = [*document.segments[:-1], *map(self._without_footer, document.segments[-1:])]
         text = SEGMENT_SEPARATOR.join(segments)
-        reading = prose_of(text) if self.settings.spare_code_blocks else Prose(*classify(text), 0)
-        prose = text if len(reading.chars) == len(text) else reading.text
+        reading = prose_of(text) if self.settings.spare_code_blocks else None
+        prose = reading.text if reading and len(reading.chars) != len(text) else text
         # In one form whatever the recipe's, so that the verdict is the same before NFKC and after it.
         prose = prose if unicodedata.is_normalized("NFKC", prose) else nfkc(prose, spare_notation=False)
         values = measure(*classify(prose.replace("...", "…") if "." in prose else prose))
         signals = dict(zip(SIGNALS, values.tolist(), strict=True))
-        signals["japanese_characters"] = reading.with_other_words(signals["japanese_characters"])
+        if reading:
+            signals["japanese_characters"] = reading.with_other_words(signals["japanese_characters"])
         return self.objection(document, signals) or Keep(segments if segments != document.segments else None, signals)
 
     def _without_footer(self, text: str) -> str:

@@ -50,17 +50,19 @@ class ContentScorer:
         language = document.language or self._declared_language(document)
         if language not in _SCORED_LANGUAGES:
             return Keep()
-        found = self._model.judge(features_of(document.text, document.url))
+        if not any(map(str.isalpha, text := document.text)):
+            return self._verdict(dict.fromkeys(self.signals, 0.0))
+        found = self._model.judge(features_of(text, document.url))
         signals = {QUALITY_SCORE: found.quality, ADULT_SCORE: found.adult}
-        if not any(map(str.isalpha, document.text)):
-            signals = dict.fromkeys(signals, 0.0)
-            return first_broken(self.rules, signals) or Keep(signals=signals)
-        verdict = first_broken(self.rules, signals) or Keep(signals=signals)
-        if isinstance(verdict, Drop) and not language and self._seems_foreign(document.text):
-            return Keep(signals=signals)  # they are guesses, and no ground for a drop
+        verdict = self._verdict(signals)
+        if isinstance(verdict, Drop) and not language and self._seems_foreign(text):
+            return Keep(signals=signals)  # in a language that the model has not learnt, its scores are guesses
         if language == "en" or (not language and found.unspaced_share < _MOST_UNSPACED):
             verdict.labels = {TOPIC: found.topic, FORMAT: found.format}
         return verdict
+
+    def _verdict(self, signals: dict[str, float]) -> Verdict:
+        return first_broken(self.rules, signals) or Keep(signals=signals)
 
     @cached_property
     def _languages(self) -> language_model.LanguageModel:

@@ -109,7 +109,7 @@ class _Writer:
                 yield self._paragraph(block)
 
     def _paragraph(self, block: Block, text: str | None = None) -> str:
-        """With the line break or blank line that parts it from the block before."""
+        """The block's text, after the line break or blank line that parts it from the block before."""
         if not (text := text or self._text(block)):
             return ""
         previous, self._previous = self._previous, block
